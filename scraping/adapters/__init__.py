@@ -1,0 +1,70 @@
+"""The registry: every module here that defines `adapter` is a family."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from urllib.parse import SplitResult, urlsplit
+
+from scraping.adapters.base import Adapter
+from scraping.contract.messages import Board, JobRef
+from scraping.urls import bare_host, origin, plain_form
+
+PAGE = "page"
+
+
+@cache
+def registry() -> dict[str, Adapter]:
+    modules = (
+        import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
+    )
+    return {m.adapter.family: m.adapter for m in modules if hasattr(m, "adapter")}
+
+
+def get(family: str) -> Adapter:
+    return registry()[family]
+
+
+@cache
+def _by_domain() -> dict[str, Adapter]:
+    return {domain: adapter for adapter in registry().values() for domain in adapter.domains}
+
+
+def for_host(url: SplitResult) -> Adapter | None:
+    host = bare_host(url)
+    while host and host not in _by_domain():
+        host = host.partition(".")[2]
+    return _by_domain().get(host)
+
+
+def detect(url: str) -> Board | JobRef | None:
+    """The board or job of a known family that a URL names. No request is made."""
+    parts = urlsplit(url)
+    adapter = for_host(parts)
+    return adapter.detect(parts) if adapter else None
+
+
+def board_for(url: str) -> Board:
+    """The source that a URL stands for: its board, or else the page itself."""
+    found = detect(url)
+    if isinstance(found, JobRef):
+        return found.board
+    return found or Board(family=PAGE, key=plain_form(urlsplit(url)), url=url)
+
+
+def locate(url: str) -> JobRef:
+    """The job that a URL stands for: at its ATS, or else as a page of its site."""
+    if isinstance(found := detect(url), JobRef):
+        return found
+    board = Board(family=PAGE, key=bare_host(urlsplit(url)), url=origin(url))
+    return JobRef(board=board, identity_url=plain_form(urlsplit(url)), url=url)
+
+
+def embedded_ids(url: str) -> dict[str, str]:
+    """Job ids, by family, that a URL carries without naming their board."""
+    parts = urlsplit(url)
+    found = {family: adapter.embedded_id(parts) for family, adapter in registry().items()}
+    return {family: job_id for family, job_id in found.items() if job_id}
+
+
+def rate_key(board: Board) -> str:
+    return get(board.family).rate_key(board)

@@ -1,0 +1,157 @@
+"""What a family has to say. Paging, completeness and errors are handled in scraping.execute."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from html import escape
+from typing import Any, ClassVar
+from urllib.parse import SplitResult, urlsplit
+
+from scraping.contract.errors import Category, Problem, ScrapeError
+from scraping.contract.messages import Board, JobRef, Request
+from scraping.fetch.response import Response
+from scraping.fetch.web import Web
+from scraping.normalize.posting import Posting
+from scraping.urls import bare_host, web_link
+
+
+class Authority(IntEnum):
+    """Whose word counts when two readers disagree."""
+
+    AGGREGATOR = 0
+    PAGE = 1
+    ATS = 2
+
+
+@dataclass
+class Page:
+    """One response of a listing."""
+
+    items: list[Any]
+    total: int | None = None  # of the whole listing, where it is stated
+    next: list[Request] = field(default_factory=list)
+    boards: list[Board] | None = None  # embedded ones, if they were looked for
+    gap: Problem | None = None  # the adapter knows that jobs are missing
+    doubtful: bool = False  # an empty answer that an unknown board would give too
+    repeats_at_end: bool = False  # past its last page, this listing repeats one
+
+
+@dataclass
+class Entry:
+    """One job in a listing. Any change to `raw` is a change to the job."""
+
+    job: JobRef
+    raw: Any = None
+    parse: bool = True  # `raw` is an ad
+    needs_detail: bool = False  # the ad, or more of it, comes from `fetch`
+
+
+@dataclass
+class Payload:
+    raw: Any
+    job: JobRef | None = None  # the job's true identity, if the fetch has shown another
+    route: str = "api"
+
+
+class Adapter:
+    family: ClassVar[str]
+    label: ClassVar[str]
+    version: ClassVar[int] = 1
+    domains: ClassVar[tuple[str, ...]] = ()  # `detect` is asked about these and their subdomains
+    search_domains: ClassVar[tuple[str, ...]] = ()  # where a web search finds its job pages
+    authority: ClassVar[Authority] = Authority.ATS
+    risk: ClassVar[str] = "low"
+    public_api: ClassVar[bool] = False  # documented as public, so robots.txt is not asked
+    lists_everything: ClassVar[bool] = True  # else no read of it is ever complete
+    needs_permission: ClassVar[bool] = False
+    max_pages: ClassVar[int] = 2000
+
+    def detect(self, url: SplitResult) -> Board | JobRef | None:
+        return None
+
+    def embedded_id(self, url: SplitResult) -> str:
+        """The job id in a URL that names no board, such as `?gh_jid=` on an employer's site."""
+        return ""
+
+    def rate_key(self, board: Board) -> str:
+        """Tenants on a vendor's domain share the vendor's limit."""
+        host = bare_host(urlsplit(board.url))
+        return next((d for d in self.domains if f".{host}".endswith(f".{d}")), host)
+
+    def first_page(self, board: Board) -> Request:
+        return Request(url=board.url)
+
+    def load(self, board: Board, request: Request, web: Web) -> Response:
+        """Get one page of the listing. An unchanged one never reaches `discover`."""
+        return web.send(request, robots=not self.public_api)
+
+    def discover(self, board: Board, response: Response) -> Page:
+        raise NotImplementedError
+
+    def entry(self, board: Board, item: Any) -> Entry | None:
+        """Identify one item of a page; none if it is not for the shared set."""
+        raise NotImplementedError
+
+    def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
+        """Get one job, or name the board to get it from. By default, look in the listing."""
+        requests = [self.first_page(job.board)]
+        for request in requests:
+            page = self.discover(job.board, self.load(job.board, request, web))
+            for item in page.items:
+                if (entry := self._entry_if_sound(job.board, item)) and entry.job.id == job.id:
+                    return Payload(entry.raw, entry.job)
+            requests += [later for later in page.next if later not in requests]
+        raise ScrapeError(Category.GONE, f"The {self.label} board does not list this job.")
+
+    def parse(self, job: JobRef, raw: Any) -> list[Posting]:
+        """Pure: one Posting for each language in the payload."""
+        raise NotImplementedError
+
+    def board(self, key: str, url: str) -> Board:
+        return Board(family=self.family, key=key, url=url)
+
+    def _entry_if_sound(self, board: Board, item: Any) -> Entry | None:
+        try:
+            return self.entry(board, item)
+        except MALFORMED:
+            return None
+
+
+# What reading a payload of the wrong shape raises. Validation errors are ValueErrors.
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
+
+
+def job_ref(board: Board, identity_url: str, external_id: object, url: object = None) -> JobRef:
+    return JobRef(
+        board=board,
+        identity_url=identity_url,
+        url=web_link(url) or identity_url,
+        external_id=str(external_id),
+    )
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """A nested value, or None wherever the path ends early: every field is optional."""
+    for step in path:
+        try:
+            value = None if isinstance(value, str) else value[step]
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def each(value: Any, *path: str | int) -> list[Any]:
+    found = dig(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def count(value: Any) -> int | None:
+    return int(value) if str(value).isdecimal() else None
+
+
+def sections(*parts: tuple[Any, Any]) -> str:
+    """Join (heading, markup) pairs into one description, leaving out the empty ones."""
+    return "".join(
+        f"<h3>{escape(heading) if isinstance(heading, str) else ''}</h3><div>{markup}</div>"
+        for heading, markup in parts
+        if markup and isinstance(markup, str)
+    )

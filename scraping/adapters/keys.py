@@ -1,0 +1,22 @@
+"""The shapes of board keys and job ids that several vendors share."""
+
+import re
+
+RESERVED = frozenset({"api", "b", "embed", "external-referrals", "meeting", "robots.txt"})
+SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+
+def is_key(key: str, shape: re.Pattern[str] = SLUG) -> bool:
+    return bool(shape.fullmatch(key)) and key.lower() not in RESERVED
+
+
+def checked_id(value: object) -> str:
+    """An id from a payload. It becomes part of a URL, and of the job's identity."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, str | int)
+        or not SLUG.fullmatch(str(value))
+    ):
+        raise ValueError("it has no usable id")
+    return str(value)

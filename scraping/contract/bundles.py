@@ -1,0 +1,24 @@
+"""Evidence bundles: zstd-compressed lines of `<digest> <JSON payload>`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import zstandard
+
+
+def encode_payload(raw: Any) -> bytes:
+    # Sorted, so that the order in which a vendor writes its keys is no change.
+    return json.dumps(raw, sort_keys=True, separators=(",", ":")).encode()
+
+
+def pack(payloads: Mapping[str, bytes]) -> bytes:
+    if not payloads:
+        return b""
+    lines = (b"%b %b\n" % (address.encode(), body) for address, body in payloads.items())
+    return zstandard.compress(b"".join(lines), level=1)
+
+
+def unpack(bundle: bytes) -> dict[str, bytes]:
+    lines = (line.partition(b" ") for line in zstandard.decompress(bundle).splitlines())
+    return {address.decode(): body for address, _, body in lines}

@@ -1,0 +1,181 @@
+"""What the broker hands an executor, and what comes back. Both are plain JSON on the wire."""
+
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from scraping.contract.errors import Problem
+from scraping.contract.hashing import digest
+from scraping.contract.vocabulary import Fields, Link
+
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Stage = Literal["listing", "detail"]
+
+
+class Kind(StrEnum):
+    DISCOVER = "discover"
+    FETCH_DETAIL = "fetch_detail"
+    PARSE = "parse"
+
+
+class Verdict(StrEnum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", ser_json_bytes="base64", val_json_bytes="base64", defer_build=True
+    )
+
+
+class Board(Model):
+    """Somewhere that lists jobs. Its URL is the one form that its family gives it."""
+
+    family: str
+    key: str
+    url: str
+    config: dict[str, Any] = Field(default_factory=dict)
+
+
+class JobRef(Model):
+    """One job, with all that its family needs to fetch it."""
+
+    board: Board
+    identity_url: Link  # already canonical: see scraping.identity
+    url: Link  # the public one, as found
+    external_id: Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")] = ""
+
+    @cached_property
+    def id(self) -> str:
+        return digest(self.identity_url)
+
+
+class Request(Model):
+    url: str
+    body: Any = None  # sent as a JSON POST
+    headers: dict[str, str] = Field(default_factory=dict)
+    allow: tuple[int, ...] = ()  # statuses to hand back as they are, redirects among them
+    chain: str = ""  # tells runs of pages apart, where a listing is split by facet or language
+    state: dict[str, Any] = Field(default_factory=dict)  # the adapter's own notes
+
+    @property
+    def key(self) -> str:
+        return digest(self.model_dump_json(include={"url", "body"}))
+
+
+class CacheEntry(Model):
+    etag: str = ""
+    last_modified: str = ""
+    body_hash: str = ""
+    data: Any = None  # what was read from the body
+    seconds: int = 30 * 24 * 3600
+
+
+class Progress(Model):
+    """How far a listing has come. It travels from one task of a Read to the next."""
+
+    pending: list[Request] = Field(default_factory=list)
+    asked: set[str] = Field(default_factory=set)  # keys of requests made
+    pages: set[str] = Field(default_factory=set)  # hashes of each page's jobs, to notice repeats
+    listed: set[str] = Field(default_factory=set)  # job ids
+    left_out: int = 0  # items that count towards the total, but are not for the shared set
+    total: int | None = None
+    gaps: list[Problem] = Field(default_factory=list)  # why the listing is not whole
+    notes: list[Problem] = Field(default_factory=list)  # worth showing, yet no job is missing
+    capped: bool = False  # stopped on purpose, at a page limit or the end of a window
+    doubtful: bool = False  # the board may not exist at all
+
+
+class StoredPayload(Model):
+    job: JobRef
+    family: str
+    stage: Stage
+    source_id: int | None
+    fetched_at: AwareDatetime
+    digest: Digest
+    raw: Any
+
+
+class Message(Model):
+    kind: Kind
+    spacing: float  # seconds between two requests
+    seconds: float = 10  # no new page or job is begun after this long
+    board: Board | None = None
+    token: str = Field("", repr=False)  # a message that has one stays on local workers
+    max_pages: int | None = None
+    needs_rendering: bool = False
+    progress: Progress | None = None
+    jobs: list[JobRef] = Field(default_factory=list)
+    payloads: list[StoredPayload] = Field(default_factory=list)
+    known: dict[str, str] = Field(default_factory=dict)  # job id: fingerprint
+    cache: dict[str, CacheEntry] = Field(default_factory=dict)
+    robots: dict[str, CacheEntry] = Field(default_factory=dict)  # by origin
+
+
+class Observation(Model):
+    """One ad: a job in one language."""
+
+    language: Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
+    url: Link
+    fields: Fields
+
+
+class Reading(Model):
+    """All that one payload says of one job."""
+
+    job: JobRef
+    family: str
+    stage: Stage
+    parser: int
+    payload: Digest
+    fetched_at: AwareDatetime
+    route: str
+    teaser: bool = False
+    aliases: list[Link] = Field(default_factory=list, max_length=50)
+    observations: list[Observation] = Field(min_length=1, max_length=50)
+
+
+class Sighting(Model):
+    """A listed job that is new or has changed."""
+
+    job: JobRef
+    fingerprint: str  # empty if the job could not be parsed, so that it is tried again
+    reading: Reading | None = None
+    needs_detail: bool = False
+
+
+class Outcome(Model):
+    """What came of one job that the task was given. With nothing set, it is unchanged."""
+
+    job_id: Digest
+    reading: Reading | None = None
+    moved_to: JobRef | None = None  # to be read there, under that board's rate key
+    problem: Problem | None = None
+
+
+class Cost(Model):
+    requests: int = 0
+    bytes: int = 0
+    latency_ms: int = 0
+    credits: int = 0
+    tokens: int = 0
+
+
+class Result(Model):
+    sightings: list[Sighting] = Field(default_factory=list)
+    progress: Progress | None = None
+    verdict: Verdict | None = None  # none while a listing goes on
+    boards: list[Board] | None = None  # embedded in the pages read; none if not looked for
+    outcomes: list[Outcome] = Field(default_factory=list)
+    problem: Problem | None = None  # what ended the task early
+    cache: dict[str, CacheEntry] = Field(default_factory=dict)
+    robots: dict[str, CacheEntry] = Field(default_factory=dict)
+    bundle: bytes = b""
+    cost: Cost = Field(default_factory=Cost)
+    route: str = ""
+    crawl_delay: float = 0  # the site's own wish for spacing
+    cool_down: float = 0  # seconds for which the rate key must rest

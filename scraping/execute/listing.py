@@ -1,0 +1,215 @@
+"""Walk a listing for as long as the task has time, and judge whether it was whole."""
+
+from typing import Any
+
+from pydantic import Field
+
+from scraping import adapters
+from scraping.adapters.base import MALFORMED, Authority, Entry, Page
+from scraping.contract.errors import Category, Problem, ScrapeError
+from scraping.contract.hashing import digest
+from scraping.contract.messages import (
+    Board,
+    CacheEntry,
+    Model,
+    Progress,
+    Request,
+    Sighting,
+    Verdict,
+)
+from scraping.execute.reader import Evidence, Reader, malformed, parser_version
+from scraping.fetch.response import Response
+from scraping.fetch.web import Web
+
+MAX_PROBLEMS = 20
+ENOUGH_SIGHTINGS = 1000  # for one task; its last page is always taken whole
+
+
+class Summary(Model):
+    """All that a page adds to a listing. It is cached, so an unchanged page is not parsed."""
+
+    jobs: list[str] = Field(default_factory=list)
+    left_out: int = 0
+    total: int | None = None
+    next: list[Request] = Field(default_factory=list)
+    gaps: list[Problem] = Field(default_factory=list)
+    notes: list[Problem] = Field(default_factory=list)
+    doubtful: bool = False
+    repeats_at_end: bool = False
+
+
+def read_listing(web: Web, reader: Reader) -> None:
+    assert web.message.board
+    Listing(web.message.board, web, reader).walk()
+
+
+class Listing:
+    def __init__(self, board: Board, web: Web, reader: Reader) -> None:
+        self.board, self.web, self.reader = board, web, reader
+        self.message, self.result = web.message, web.result
+        self.adapter = adapters.get(board.family)
+        self.progress = self.message.progress or Progress(pending=[self.adapter.first_page(board)])
+        self.sighted: set[str] = set()
+
+    def walk(self) -> None:
+        progress = self.result.progress = self.progress
+        while progress.pending:
+            if len(progress.asked) >= (self.message.max_pages or self.adapter.max_pages):
+                progress.capped = True
+                progress.notes.append(
+                    _incomplete(f"Stopped at the limit of {len(progress.asked)} pages.")
+                )
+                break
+            self._take(progress.pending.pop(0))
+            if self.result.problem:
+                break
+            is_full = len(self.result.sightings) >= ENOUGH_SIGHTINGS
+            if progress.pending and (self.web.out_of_time or is_full):
+                return
+        self.result.verdict = self._verdict()
+
+    def _take(self, request: Request) -> None:
+        is_first = not self.progress.asked
+        self.progress.asked.add(request.key)
+        try:
+            self._add(request, self.web.retrying(lambda: self._summary(request)))
+        except ScrapeError as error:
+            if is_first and error.category == Category.GONE:
+                missing = f"{self.adapter.label} '{self.board.key}' was not found: {error}"
+                error = ScrapeError(Category.MISSING_BOARD, missing)
+            self.progress.gaps.append(error.problem)
+            # One dead page need not end a listing that has others, but a host in trouble does.
+            if is_first or error.category not in (Category.GONE, Category.ROBOTS):
+                self.result.problem = error.problem
+
+    def _summary(self, request: Request) -> Summary:
+        key = digest(f"{request.key} {parser_version(self.adapter)}")
+        cached = self.message.cache.get(key)
+        # A cached page stands for its jobs only while the store still knows them.
+        if cached and not all(job in self.message.known for job in cached.data["jobs"]):
+            cached = None
+        response = self.adapter.load(self.board, _conditional(request, cached), self.web)
+        self.result.route = self._route(response)
+        body_hash = digest(response.body)
+        if cached and (response.status == 304 or body_hash == cached.body_hash):
+            return Summary.model_validate(cached.data)
+        try:
+            page = self.adapter.discover(self.board, response)
+        except MALFORMED as error:
+            raise response.unexpected(f"a job list of an unknown shape ({error})") from error
+        summary = self._summarise(page, response)
+        self.result.cache[key] = CacheEntry(
+            etag=_validator(response, "ETag"),
+            last_modified=_validator(response, "Last-Modified"),
+            body_hash=body_hash,
+            data=summary.model_dump(mode="json", exclude_defaults=True) | {"jobs": summary.jobs},
+        )
+        return summary
+
+    def _summarise(self, page: Page, response: Response) -> Summary:
+        if page.boards is not None:
+            self.result.boards = [*(self.result.boards or []), *page.boards]
+        summary = Summary(
+            total=page.total,
+            next=page.next,
+            gaps=[page.gap] if page.gap else [],
+            doubtful=page.doubtful,
+            repeats_at_end=page.repeats_at_end,
+        )
+        for position, item in enumerate(page.items, 1):
+            try:
+                entry = self.adapter.entry(self.board, item)
+            except MALFORMED as error:
+                # Nobody can say which job this was, so none may be presumed gone.
+                summary.gaps.append(_bad_job(f"Job {position} of a page", error))
+                continue
+            if entry is None:
+                summary.left_out += 1
+                continue
+            summary.jobs.append(entry.job.id)
+            if problem := self._sight(entry, response):
+                summary.notes.append(problem)
+        del summary.gaps[MAX_PROBLEMS:], summary.notes[MAX_PROBLEMS:]
+        return summary
+
+    def _sight(self, entry: Entry, response: Response) -> Problem | None:
+        job = entry.job
+        if job.id in self.sighted or job.id in self.progress.listed:
+            return None
+        self.sighted.add(job.id)
+        evidence = Evidence(entry.raw, "listing", response.fetched_at, self._route(response))
+        if self.message.known.get(job.id) == evidence.digest:
+            return None
+        sighting = Sighting(job=job, fingerprint=evidence.digest, needs_detail=entry.needs_detail)
+        self.result.sightings.append(sighting)
+        try:
+            if entry.parse:
+                sighting.reading = self.reader.read(self.adapter, job, evidence)
+        except ScrapeError as error:
+            sighting.fingerprint = ""
+            return _bad_job(f"Job {job.external_id or job.url}", error)
+        return None
+
+    def _add(self, request: Request, page: Summary) -> None:
+        progress = self.progress
+        mark = digest(" ".join([request.chain, *sorted(page.jobs)]))
+        if page.jobs and mark in progress.pages:
+            if progress.total is None and not page.repeats_at_end:
+                progress.gaps.append(_incomplete("The listing repeats a page."))
+            return
+        progress.pages.add(mark)
+        progress.listed.update(page.jobs)
+        progress.left_out += page.left_out
+        progress.doubtful |= page.doubtful
+        progress.gaps = [*progress.gaps, *page.gaps][:MAX_PROBLEMS]
+        progress.notes = [*progress.notes, *page.notes][:MAX_PROBLEMS]
+        if progress.total is None:
+            progress.total = page.total
+        elif page.total not in (None, progress.total):
+            shift = (
+                f"The list changed from {progress.total} to {page.total} jobs while it was read."
+            )
+            progress.gaps.append(_incomplete(shift))
+        taken = progress.asked | {waiting.key for waiting in progress.pending}
+        progress.pending += {r.key: r for r in page.next if r.key not in taken}.values()
+
+    def _verdict(self) -> Verdict:
+        progress = self.progress
+        if not progress.pages:
+            return Verdict.FAILED
+        reached = len(progress.listed) + progress.left_out
+        if progress.total is not None and reached < progress.total and not progress.capped:
+            progress.gaps.append(_incomplete(f"Read {reached} of a stated {progress.total} jobs."))
+        if progress.doubtful:
+            message = "Empty or unknown board: check how its name is spelt."
+            progress.notes.append(Problem(category=Category.MISSING_BOARD, message=message))
+        is_whole = self.adapter.lists_everything and not (progress.gaps or progress.capped)
+        return Verdict.COMPLETE if is_whole else Verdict.PARTIAL
+
+    def _route(self, response: Response) -> str:
+        is_api = response.route == "http" and self.adapter.authority == Authority.ATS
+        return "api" if is_api else response.route
+
+
+def _conditional(request: Request, cached: CacheEntry | None) -> Request:
+    if cached is None or request.body is not None:
+        return request
+    validators = {"If-None-Match": cached.etag, "If-Modified-Since": cached.last_modified}
+    update: dict[str, Any] = {
+        "headers": request.headers | {name: value for name, value in validators.items() if value},
+        "allow": (*request.allow, 304),
+    }
+    return request.model_copy(update=update)
+
+
+def _validator(response: Response, name: str) -> str:
+    value: str = response.headers.get(name, "")
+    return value if value.isascii() and len(value) <= 200 else ""
+
+
+def _incomplete(message: str) -> Problem:
+    return Problem(category=Category.INCOMPLETE, message=message)
+
+
+def _bad_job(which: str, error: Exception) -> Problem:
+    return ScrapeError(Category.BAD_JOB, f"{which} could not be read. {malformed(error)}").problem

@@ -1,0 +1,44 @@
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from lxml import etree
+
+from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import Request
+
+
+@dataclass
+class Response:
+    request: Request
+    url: str  # after redirects
+    status: int
+    body: bytes
+    headers: httpx.Headers = field(default_factory=httpx.Headers)
+    route: str = "http"
+    fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise self.unexpected("cut or invalid JSON" if self.body else "an empty body") from None
+
+    def xml(self) -> etree._Element:
+        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+        try:
+            return etree.fromstring(self.body.lstrip(), parser)
+        except etree.XMLSyntaxError:
+            raise self.unexpected("cut or invalid XML") from None
+
+    def job_list(self, value: Any) -> list[Any]:
+        """Zero jobs are believed only when the list that holds them is really there."""
+        if not isinstance(value, list):
+            raise self.unexpected("an answer without the job list")
+        return value
+
+    def unexpected(self, what: str) -> ScrapeError:
+        return ScrapeError(Category.BAD_RESPONSE, f"{urlsplit(self.url).hostname} sent {what}.")

@@ -1,0 +1,61 @@
+"""From a Posting to an Observation: the same steps for every family."""
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import JobRef, Observation
+from scraping.contract.vocabulary import MAX_DESCRIPTION
+from scraping.normalize.dates import deadline, past_moment
+from scraping.normalize.language import detect_language
+from scraping.normalize.locations import stated_locations
+from scraping.normalize.posting import Posting
+from scraping.normalize.salary import stated_salary
+from scraping.normalize.text import clean_line, html_to_text
+from scraping.urls import web_link
+
+# Raise it when a rule changes, so that replay knows which ads were read by an older one.
+VERSION = 1
+DEFAULT_TIME_ZONE = "Europe/Zurich"
+
+
+def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
+    title, text = clean_line(posting.title), html_to_text(posting.description)
+    if not title:
+        raise ScrapeError(Category.BAD_JOB, "It has no title.")
+    zone = ZoneInfo(job.board.config.get("time_zone", DEFAULT_TIME_ZONE))
+    stated: dict[str, Any] = {
+        "title": title,
+        "company": clean_line(posting.company) or job.board.config.get("company"),
+        "description": text[:MAX_DESCRIPTION],
+        "locations": stated_locations(posting.places),
+        "applicant_regions": _lines(posting.applicant_regions),
+        "work_mode": posting.work_mode,
+        "employment_type": posting.employment_type,
+        "seniority": posting.seniority,
+        "workload": posting.workload,
+        "salary": posting.pay and stated_salary(posting.pay),
+        "experience": posting.experience,
+        "skills": _lines(posting.skills),
+        "languages_required": _lines(posting.languages_required),
+        "industry": clean_line(posting.industry),
+        "department": clean_line(posting.department),
+        "apply_url": web_link(posting.apply_url),
+        "source_job_id": clean_line(posting.source_job_id) or job.external_id,
+        "posted_at": past_moment(posting.posted_at, zone, fetched_at),
+        "updated_at": past_moment(posting.updated_at, zone, fetched_at),
+        "valid_through": deadline(posting.valid_through, zone, fetched_at),
+    }
+    fields: Any = {
+        name: {"cell": cell, "method": posting.method} for name, cell in stated.items() if cell
+    }
+    return Observation(
+        language=detect_language(title, text, clean_line(posting.language)),
+        url=web_link(posting.url) or job.url,
+        fields=fields,
+    )
+
+
+def _lines(values: list[Any]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(clean_line, values))))
