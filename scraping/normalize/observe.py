@@ -1,27 +1,32 @@
 """From a Posting to an Observation: the same steps for every family."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef, Observation
-from scraping.contract.vocabulary import MAX_DESCRIPTION
+from scraping.contract.vocabulary import MAX_DESCRIPTION, Claim
+from scraping.normalize.ad import Ad
 from scraping.normalize.dates import deadline, past_moment
 from scraping.normalize.language import detect_language
 from scraping.normalize.locations import stated_locations
 from scraping.normalize.posting import Posting
 from scraping.normalize.salary import stated_salary
-from scraping.normalize.text import clean_line, html_to_text
+from scraping.normalize.text import clean_line
 from scraping.urls import web_link
 
 # Raise it when a rule changes, so that replay knows which ads were read by an older one.
 VERSION = 1
 DEFAULT_TIME_ZONE = "Europe/Zurich"
+# Each reads one field from the ad's words, where the vendor has not stated it.
+RULES: dict[str, Callable[[Ad], Claim[Any] | None]] = {}
 
 
 def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
-    title, text = clean_line(posting.title), html_to_text(posting.description)
+    ad = Ad(posting)
+    title, text = ad.title.text, ad.body.text
     if not title:
         raise ScrapeError(Category.BAD_JOB, "It has no title.")
     zone = ZoneInfo(job.board.config.get("time_zone", DEFAULT_TIME_ZONE))
@@ -50,6 +55,9 @@ def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
     fields: Any = {
         name: {"cell": cell, "method": posting.method} for name, cell in stated.items() if cell
     }
+    for name, rule in RULES.items():
+        if name not in fields and (claim := rule(ad)):
+            fields[name] = claim
     return Observation(
         language=detect_language(title, text, clean_line(posting.language)),
         url=web_link(posting.url) or job.url,
