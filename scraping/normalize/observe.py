@@ -11,7 +11,7 @@ from scraping.contract.vocabulary import MAX_DESCRIPTION, Claim
 from scraping.normalize.ad import Ad
 from scraping.normalize.dates import deadline, past_moment
 from scraping.normalize.language import detect_language
-from scraping.normalize.locations import stated_locations
+from scraping.normalize.locations import place_claims
 from scraping.normalize.posting import Posting
 from scraping.normalize.salary import stated_salary
 from scraping.normalize.text import clean_line
@@ -34,8 +34,6 @@ def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
         "title": title,
         "company": clean_line(posting.company) or job.board.config.get("company"),
         "description": text[:MAX_DESCRIPTION],
-        "locations": stated_locations(posting.places),
-        "applicant_regions": _lines(posting.applicant_regions),
         "work_mode": posting.work_mode,
         "employment_type": posting.employment_type,
         "seniority": posting.seniority,
@@ -58,6 +56,8 @@ def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
     for name, rule in RULES.items():
         if name not in fields and (claim := rule(ad)):
             fields[name] = claim
+    is_remote = "work_mode" in fields and fields["work_mode"]["cell"] == "remote"
+    fields |= place_claims(posting, ad, is_remote)
     return Observation(
         language=detect_language(title, text, clean_line(posting.language)),
         url=web_link(posting.url) or job.url,
