@@ -5,7 +5,10 @@ from typing import Any
 
 from scraping.normalize.passage import Passage
 from scraping.normalize.posting import Posting
+from scraping.normalize.terms import Terms
 from scraping.normalize.text import clean_line, html_to_text
+
+MAX_LABEL = 400
 
 
 @dataclass(slots=True)
@@ -13,19 +16,31 @@ class Label:
     name: Passage
     value: Passage
 
+    @property
+    def line(self) -> Passage:
+        """As an ad's text would put it, so that one rule reads both."""
+        return Passage(f"{self.name.text}: {self.value.text}") if self.name.text else self.value
+
 
 class Ad:
-    def __init__(self, posting: Posting) -> None:
+    def __init__(self, posting: Posting, company: Any = None) -> None:
         self.title = Passage(clean_line(posting.title))
         self.body = Passage(html_to_text(posting.description))
+        self.company = Passage(clean_line(posting.company) or clean_line(company))
         self.place_names = [
-            Passage(name) for place in posting.places if (name := clean_line(place.name))
+            Passage(name[:MAX_LABEL])
+            for place in posting.places
+            if (name := clean_line(place.name))
         ]
         self.labels = [
-            Label(Passage(clean_line(name)), Passage(text))
+            Label(Passage(clean_line(name)[:MAX_LABEL]), Passage(text[:MAX_LABEL]))
             for name, value in posting.labels
             if (text := _label_text(value))
         ]
+
+    def labelled(self, names: Terms) -> list[Label]:
+        """The labels that go by one of these names, or by none."""
+        return [label for label in self.labels if not label.name.text or names.find(label.name)]
 
 
 def _label_text(value: Any, depth: int = 3) -> str:

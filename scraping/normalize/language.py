@@ -1,6 +1,12 @@
+"""The language of an ad's text. Common words settle most ads, and a slower model the rest."""
+
+from collections import Counter, defaultdict
 from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING
+
+from scraping.normalize.passage import Passage
+from scraping.normalize.terms import Terms, word_list
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -12,22 +18,67 @@ LANGUAGES = (
 ).split()
 SAMPLE = 150
 ENOUGH_TEXT = 60
+LEAST_SHARE = 0.1  # of all words; fewer are a stray sentence in a text of another language
+
+ADDRESSING = 3  # the weight of "you" and its like
+BOILERPLATE = Terms("function_words", "boilerplate")
 
 _loading = Lock()
 
 
-def detect_language(title: str, text: str, declared: str = "") -> str:
+def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
+    text = body.text
     if len(text) < ENOUGH_TEXT and (code := declared[:2].lower()) in LANGUAGES:
         return code
-    if len(text) > 4 * SAMPLE:
-        # From the inside: many ads begin and end with the company's boilerplate in English.
-        starts = (len(text) * quarter // 4 - SAMPLE // 2 for quarter in (1, 2, 3))
-        sample = " ".join(text[start : start + SAMPLE] for start in starts)
-    else:
-        sample = text if len(text) >= ENOUGH_TEXT else f"{title} {text}"
+    # From the inside: many ads begin and end with the company's boilerplate in English.
+    starts = [len(text) * quarter // 4 - SAMPLE // 2 for quarter in (1, 2, 3)]
+    is_long = len(text) > 4 * SAMPLE
+    if is_long:
+        words = [w for start in starts for w in body.words[start : start + SAMPLE].split()[1:-1]]
+        if language := _vote(words, lead=4):
+            return language
+    if language := _vote(_own_words(body), lead=1.25 if is_long else 1.7):
+        return language
+    sample = " ".join(text[start : start + SAMPLE] for start in starts) if is_long else text
     with _loading:
         identifier = _identifier()
-    return str(identifier.classify(sample)[0])
+    return str(
+        identifier.classify(sample if len(text) >= ENOUGH_TEXT else f"{title.text} {text}")[0]
+    )
+
+
+def _own_words(body: Passage) -> list[bytes]:
+    words, end = [], 0
+    for sentence in BOILERPLATE.sentences(body):
+        words += body.words[end : sentence.start].split()
+        end = sentence.start + len(sentence.text)
+    return words + body.words[end:].split()
+
+
+def _vote(words: list[bytes], lead: float) -> str | None:
+    """The language whose common words are frequent here, and `lead` times any other's."""
+    ballots = _ballots()
+    votes: defaultdict[str, float] = defaultdict(float)
+    for word, count in Counter(filter(ballots.__contains__, words)).items():
+        for language, weight in ballots[word]:
+            votes[language] += weight * count
+    runner_up, most = sorted([0, 0, *votes.values()])[-2:]
+    if most < max(2, len(words) * LEAST_SHARE, runner_up * lead):
+        return None
+    winner = max(votes, key=votes.__getitem__)
+    return None if winner == "other" else winner
+
+
+@cache
+def _ballots() -> dict[bytes, list[tuple[str, float]]]:
+    kinds: defaultdict[bytes, list[str]] = defaultdict(list)
+    for kind, words in word_list("function_words").items():
+        for word in words if kind != "boilerplate" else ():
+            kinds[Passage(word).words].append(kind)
+    return {
+        word: [(k.split()[0], (ADDRESSING if " " in k else 1) / len(shared)) for k in shared]
+        for word, shared in kinds.items()
+    }
 
 
 @cache

@@ -1,13 +1,25 @@
 """Text as the rules see it: folded once, with every character still in its place."""
 
+import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from scraping.contract.vocabulary import Claim
 
 Cell = TypeVar("Cell")
 
-MAX_QUOTE = 300
+MAX_QUOTE = 500
+REACH = 250  # a sentence is cut this far from its cue, so that time stays linear
+MAX_HEADING = 90
+STOP = re.compile(
+    r"[.!?](?:[\"»”)]? (?=[^a-zà-ÿ0-9€$£(+–-])|(?=[A-ZÄÖÜ][a-zäöü]{2})|(?<=[a-z].)(?=- ))| [•|] "
+)
+NO_STOP = re.compile(  # abbreviations, and ordinals such as "13. Monatslohn"
+    r"(?:\b(?:[a-z]|s?frs?|ca|mind?|max|in[ck]l|ex[ck]l|zzgl|bzw|ggf|evtl?|approx|env|mtl|std|tsd"
+    r"|mio|sr|jr|dr|st|dipl|eidg|resp|gem|lt|jahrl|monatl|vs|jan|feb|aug|sept?|o[ck]t|nov|de[cz])"
+    r"|(?:^|[ (])\d\d?)$"
+)
 # Characters outside Windows-1252 that a rule needs. All other such characters become "?".
 STAND_INS = {"‐": "-", "‑": "-", "‒": "-", "−": "-", "ʼ": "'", "′": "'", "ł": "l", "č": "c"}
 PLAIN_MARKS = dict(zip("’‘`´–—“”„ßøœæ", "''''--\"\"\"sooa", strict=True))
@@ -47,3 +59,56 @@ class Passage:
         """A value that the words from `start` to `end` state."""
         quote = self.text[start : min(end, start + MAX_QUOTE)].strip()
         return {"cell": cell, "method": "rule", "quote": quote}
+
+    def sentences(self, cues: Iterable[int]) -> Iterator["Sentence"]:
+        """Each sentence that holds one of these ascending offsets, once."""
+        end = 0
+        for cue in cues:
+            if cue >= end:
+                start, end = self._bounds(cue, max(end, cue - REACH))
+                yield Sentence(self, start, end)
+
+    def offsets(self, *marks: str) -> list[int]:
+        found = []
+        for mark in marks:
+            at = -1
+            while (at := self.folded.find(mark, at + 1)) >= 0:
+                found.append(at)
+        return sorted(found)
+
+    def count_words(self, start: int = 0, end: int | None = None) -> int:
+        return len(self.words[start:end].split())
+
+    def _bounds(self, cue: int, start: int) -> tuple[int, int]:
+        text = self.text
+        start = max(start, text.rfind("\n", start, cue) + 1)
+        if (end := text.find("\n", cue + 1, cue + REACH)) < 0:
+            end = cue + REACH
+        for stop in STOP.finditer(text, start, end):
+            at = stop.start()
+            if text[at] == "." and NO_STOP.search(self.folded, max(0, at - 7), at):
+                continue
+            if at >= cue:
+                return start, at + 1
+            start = min(stop.end(), cue)
+        return start, end
+
+
+class Sentence(Passage):
+    __slots__ = ("start", "whole")
+
+    def __init__(self, whole: Passage, start: int, end: int) -> None:
+        self.whole, self.start = whole, start
+        self.text = whole.text[start:end]
+        self.folded = whole.folded[start:end]
+        self.words = whole.words[start:end]
+
+    def under_heading(self) -> "Sentence":
+        """With the line above, if that is a heading: "Salary range" over "CHF 90'000"."""
+        text, start = self.whole.text, self.start
+        if not start or text[start - 1] != "\n":
+            return self
+        above = text.rfind("\n", max(0, start - MAX_HEADING), start - 1) + 1
+        if start - above > MAX_HEADING or text[above] == "-" or text[start - 2] in ".!?":
+            return self
+        return Sentence(self.whole, above, start + len(self.text))

@@ -1,20 +1,38 @@
-import re
-from typing import Any
+"""Pay as it is stated: never annualised, and with no currency or period guessed."""
 
-from scraping.contract.vocabulary import Period, Salary
+import re
+from collections.abc import Iterator
+from typing import Any, cast
+
+from scraping.contract.vocabulary import Claim, Period, Salary
+from scraping.normalize.ad import Ad
+from scraping.normalize.money import CURRENCIES, Sum, parse_number, sums
+from scraping.normalize.passage import Passage
 from scraping.normalize.posting import Pay
+from scraping.normalize.ranges import ends, open_end
+from scraping.normalize.terms import Hit, Hits, Terms
 from scraping.normalize.text import clean_line
 
-PERIOD = re.compile(r"(?<![a-z])(?<!bi-)(?<!semi-)(?<![2-9] )(hour|da[yi]|week|month|year|annual)")
-PERIODS: dict[str, Period] = {
-    "hour": "hour",
-    "day": "day",
-    "dai": "day",
-    "week": "week",
-    "month": "month",
-    "year": "year",
-    "annual": "year",
+# What a wage can be, in francs, euros, pounds or dollars.
+PLAUSIBLE = {
+    "hour": (5, 600),
+    "day": (40, 4000),
+    "week": (100, 15_000),
+    "month": (250, 60_000),
+    "year": (6000, 3_000_000),
+    "": (1000, 3_000_000),
 }
+STRONG_CURRENCIES = ("CHF", "EUR", "GBP", "USD", "$", "")
+PERIODS = ("hour", "day", "week", "month", "year", "other period")
+TOPICS = ("pay", "total", "other")
+
+CUES = Terms("salary", "cue")
+LABELS = Terms("salary", "label")
+CONTEXT = Terms("salary", without=("cue", "label", "millions", "range", "inside a range"))
+PERIOD_NAMES = Terms("salary", *PERIODS)
+DIGIT = re.compile(r"\d")
+THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:[x×*] ?1[234]\b|1[234] ?[x×])")
+UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 
 def stated_salary(pay: Pay) -> Salary | None:
@@ -25,18 +43,145 @@ def stated_salary(pay: Pay) -> Salary | None:
         salary["max"] = high
     if not salary or (low and high and low > high):
         return None
-    if re.fullmatch(r"[A-Z]{3}", currency := clean_line(pay.currency).upper()):
+    currency = clean_line(pay.currency)
+    currency = CURRENCIES.get(currency.lower().rstrip("."), currency.upper())
+    if re.fullmatch(r"[A-Z]{3}", currency):
         salary["currency"] = currency
-    if period := PERIOD.search(clean_line(pay.period).lower()):
-        salary["period"] = PERIODS[period[1]]
+    wording = clean_line(pay.period)
+    periods = {hit.kind for hit in PERIOD_NAMES.find(Passage(wording.replace(" an ", " ")))}
+    if len(periods) == 1 and "other period" not in periods and not re.match("[2-9] ", wording):
+        salary["period"] = cast(Period, periods.pop())
     return salary
 
 
+def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
+    """The first base pay that the ad names, or else the first that has a variable part."""
+    fallback = None
+    for line, is_heading in _lines(ad):
+        hits = CONTEXT.find(line)
+        previous_end = 0
+        for found in sums(line):
+            if not found.currency and not _could_be_pay(found, hits):
+                continue
+            period = _period(found, hits)
+            topic = _topic(found, hits, period, previous_end, is_heading)
+            previous_end = found.end
+            if topic == "other" or not _is_plausible(found, period):
+                continue
+            claim = line.claim(_salary(found, period, hits, is_in_the_us))
+            if topic == "pay":
+                return claim
+            fallback = fallback or claim
+    return fallback
+
+
+def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
+    for label in ad.labelled(LABELS):
+        yield label.line, True
+    if DIGIT.search(ad.title.text):
+        yield ad.title, True
+    for sentence in CUES.sentences(ad.body, "€", "$", "£"):
+        if DIGIT.search(sentence.text):
+            yield sentence.under_heading() if len(sentence.text) < 60 else sentence, False
+
+
+def _could_be_pay(found: Sum, hits: Hits) -> bool:
+    """Without a currency, a figure must follow a word for pay and be no year or postcode."""
+    written = hits.passage.folded[found.start : found.end]
+    looks_like_money = found.low >= 10_000 or re.search(r"\d[',.]\d\d|\.-", written)
+    return bool(looks_like_money and hits.before(found.start, "pay", within=4, clause=True))
+
+
+def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: bool) -> str:
+    line = hits.passage
+    right = hits.after(found.end, *TOPICS, "also", "including", within=3, clause=True)
+    if right and (right.kind not in TOPICS or "(" in line.text[found.end : right.start]):
+        right = None
+    left = hits.before(found.start, *TOPICS)
+    while left and left.kind == "other" and hits.before(left.start, "including", within=1):
+        left = hits.before(left.start, *TOPICS)
+    if left and Hit(left.start, left.end, "pay") in hits:
+        left = left._replace(kind="pay")  # "Praktikumsentschädigung" is no mere allowance
+    is_gross = hits.after(found.end, "gross", within=2, clause=True)
+    if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
+        return right.kind
+    if left and (left.kind == "other" or left.end >= previous_end):
+        is_an_extra = hits.before(found.start, "also", within=2) and found.high is None
+        return "other" if is_an_extra and not is_gross and found.low < 10_000 else left.kind
+    if is_gross or hits.before(found.start, "gross", within=2) or period == "hour":
+        return "pay"
+    stands_alone = line.count_words(0, found.start) + line.count_words(found.end) <= 4
+    is_offered = stands_alone or hits.before(found.start, "offer", within=2)
+    is_a_living = found.low >= {"month": 1200, "year": 15_000, "day": 200}.get(period, 20_000)
+    if is_a_living and (is_heading or (is_offered and (period or found.high))):
+        return "pay"
+    return "other"
+
+
+def _period(found: Sum, hits: Hits) -> str:
+    folded = hits.passage.folded
+    if THIRTEEN_TIMES.match(folded, found.end) and found.low < 20_000:
+        return "month"
+    if (inner := hits.after(found.start, *PERIODS)) and inner.end <= found.end:
+        return inner.kind
+    right = hits.after(found.end, *PERIODS, "also", "other", within=4)
+    if right and right.kind in PERIODS and not DIGIT.search(folded, found.end, right.start):
+        if folded[right.start : right.end] == "an" and folded[right.end : right.end + 5] == " hour":
+            return "hour"
+        if _is_period(right, folded) and ("," not in folded[found.end : right.start]):
+            return right.kind
+    for hit in reversed(hits):
+        if hit.end <= found.start and hit.kind in PERIODS and _is_period(hit, folded):
+            names_the_pay = Hit(hit.start, hit.end, "pay") in hits or hits.around(
+                hit, "pay", "total", within=3
+            )
+            is_near = names_the_pay or hits.passage.count_words(hit.end, found.start) <= 2
+            if is_near and _is_plausible(found, hit.kind):
+                return hit.kind
+    return ""
+
+
+def _is_period(hit: Hit, folded: str) -> bool:
+    """The French "an" is also an English article and a German preposition."""
+    return folded[hit.start : hit.end] != "an" or folded[: hit.start].endswith(
+        ("par ", "/", "/ ", "l'")
+    )
+
+
+def _is_plausible(found: Sum, period: str) -> bool:
+    if period not in PLAUSIBLE:
+        return False
+    least, most = PLAUSIBLE[period]
+    if not period and found.currency and found.low % 1:
+        return found.low >= 10  # an hourly wage, though the ad does not say so
+    return least <= found.low and (found.low <= most or found.currency not in STRONG_CURRENCIES)
+
+
+def _salary(found: Sum, period: str, hits: Hits, is_in_the_us: bool) -> Salary:
+    line = hits.passage
+    bound = hits.before(found.start, "floor", "ceiling")
+    only = open_end(line, found.start, found.end)
+    if bound and not only:
+        only = "min" if bound.kind == "floor" else "max"
+    if "+" in line.text[found.start : found.end]:
+        only = "min"
+    amounts = ends(found.low, found.high, only)
+    salary: dict[str, Any] = {end: _amount(amount) for end, amount in amounts.items()}
+    if len(found.currency) == 3:
+        salary["currency"] = found.currency
+    elif found.currency == "$" and (is_in_the_us or UNITED_STATES.search(line.text)):
+        salary["currency"] = "USD"
+    if period:
+        salary["period"] = period
+    return cast(Salary, salary)
+
+
 def _amount(value: Any) -> float | None:
+    text = Passage(clean_line(value)).folded.removesuffix(".-")
     try:
-        amount = float(clean_line(value))
+        amount = (isinstance(value, str) and parse_number(text)) or float(text)
     except ValueError:
         return None
     if not 0 < amount < 1e11:
         return None
-    return int(amount) if amount.is_integer() else amount
+    return int(amount) if amount.is_integer() else round(amount, 4)

@@ -1,0 +1,76 @@
+"""The languages that the candidate must know, as ISO 639-1 codes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from scraping.contract.vocabulary import Claim
+from scraping.normalize.ad import Ad
+from scraping.normalize.passage import Passage, Sentence
+from scraping.normalize.terms import Hit, Hits, Terms
+from scraping.normalize.text import clean_line
+
+NAMES = Terms("languages")
+CONTEXT = Terms("language_needs")
+CODE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2})?")
+OPTIONAL_HEADING = re.compile(r"nice.to.have|bonus|preferred|plus|von vorteil|wunschenswert|atout")
+
+
+def stated_languages(values: list[Any]) -> list[str]:
+    codes: list[str] = []
+    for value in map(clean_line, values):
+        code = CODE.fullmatch(value.lower())
+        codes += [code[1]] if code else [hit.kind for hit in NAMES.find(Passage(value))]
+    return list(dict.fromkeys(codes))
+
+
+def read_languages(ad: Ad) -> Claim[list[str]] | None:
+    prose = (line for line in NAMES.sentences(ad.body) if not _is_listed_as_optional(line))
+    lines = (ad.title, *(label.line for label in ad.labels), *prose)
+    found = [(code, line) for line in lines for code in _required(line)]
+    return found[0][1].claim(list(dict.fromkeys(code for code, _ in found))) if found else None
+
+
+def _required(line: Passage) -> Iterator[str]:
+    if not (names := NAMES.find(line)):
+        return
+    context = CONTEXT.find(line)
+    if not context.of("command") or context.of("other"):
+        return
+    for name in names:
+        is_a_nationality = context.after(name.end, "thing", within=0, clause=True)
+        if not (
+            is_a_nationality or _is_optional(name, context) or _is_one_of(name, names, context)
+        ):
+            yield name.kind
+
+
+def _is_optional(name: Hit, context: Hits) -> bool:
+    """ "Fluent German and French is a plus" leaves only French open; so does a bracket."""
+    folded = context.passage.folded
+    if (left := context.before(name.start, "optional", within=5, clause=True)) and not re.search(
+        r"\)", folded[left.end : name.start]
+    ):
+        return True
+    right = context.after(name.end, "optional", within=14, clause=True)
+    if not right:
+        return False
+    between = folded[name.end : right.start]
+    return not re.search(r"\([^)]*[a-z]{4}[^)]*$|\b(?:required|must|zwingend|exige|\.)", between)
+
+
+def _is_one_of(name: Hit, names: Hits, context: Hits) -> bool:
+    """Of "German or French", neither is required."""
+    choice = context.around(name, "choice", within=1)
+    if not choice:
+        return False
+    kinds = {other.kind for other in names} - {name.kind}
+    return bool(names.around(choice, *kinds, within=1))
+
+
+def _is_listed_as_optional(line: Sentence) -> bool:
+    above = line.whole.folded[max(0, line.start - 800) : line.start]
+    heading = next((row for row in reversed(above.split("\n")) if row and row[0] != "-"), "")
+    return (
+        line.text.startswith("-") and len(heading) < 50 and bool(OPTIONAL_HEADING.search(heading))
+    )
