@@ -17,6 +17,7 @@ from scraping.normalize.language import detect_language
 from scraping.normalize.languages_required import read_languages, stated_languages
 from scraping.normalize.locations import place_claims
 from scraping.normalize.names import normalize_company, normalize_title
+from scraping.normalize.occupation import read_occupation
 from scraping.normalize.posting import Posting
 from scraping.normalize.salary import read_salary, stated_salary
 from scraping.normalize.seniority import read_seniority
@@ -33,6 +34,7 @@ DEFAULT_TIME_ZONE = "Europe/Zurich"
 RULES: dict[str, Callable[[Ad], Claim[Any] | None]] = {
     "title_normalized": normalize_title,
     "company_normalized": normalize_company,
+    "occupation": read_occupation,
     "work_mode": read_work_mode,
     "employment_type": read_employment_type,
     "seniority": read_seniority,

@@ -1,14 +1,12 @@
 """The towns, regions and countries that we know, by the keys of their names."""
 
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
 from math import cos, hypot, radians
 from pathlib import Path
 from typing import NamedTuple
 
 from scraping.normalize.once import once
-from scraping.normalize.places.spelling import name_key, without_umlauts
+from scraping.normalize.places.spelling import name_key
 
 DATA = Path(__file__).parent.parent / "data"
 EUROPE = frozenset(
@@ -68,10 +66,6 @@ class Gazetteer:
                 self.areas_named.setdefault(key, []).append(area)
             for written in filter(None, codes.split("|")):
                 self.areas_coded.setdefault(written, []).append(area)
-        lists = tomllib.loads((DATA / "place_words.toml").read_text(encoding="utf-8"))
-        self.words = {key: kind for kind, text in lists["words"].items() for key in _keys(text)}
-        self.zones = {key: zone for zone, text in lists["zones"].items() for key in _keys(text)}
-        self.signs = {country: text.split() for country, text in lists["signs"].items()}
 
     def country_code(self, written: str) -> str:
         """The code of a field that can only be a country, where BE is no canton."""
@@ -80,9 +74,7 @@ class Gazetteer:
         return next((area.country for area in areas if not area.code), "")
 
     def knows(self, key: str) -> bool:
-        return (
-            key in self._rows or key in self.areas_named or key in self.words or key in self.zones
-        )
+        return key in self._rows or key in self.areas_named
 
     def towns_named(self, key: str) -> list[Town]:
         return [_town(row) for row in self._rows.get(key, ())]
@@ -116,8 +108,3 @@ def _town(row: str) -> Town:
 
 def _rows_of(name: str) -> list[str]:
     return [row for row in (DATA / name).read_text(encoding="utf-8").splitlines() if row[0] != "#"]
-
-
-def _keys(words: str) -> Iterator[str]:
-    for word in words.split():
-        yield from (name_key(word), name_key(without_umlauts(word)))

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from scraping.normalize.once import once
 from scraping.normalize.places.gazetteer import Area, Town, gazetteer
-from scraping.normalize.places.spelling import name_key
+from scraping.normalize.places.spelling import name_key, without_umlauts
+from scraping.normalize.terms import word_list
 
 LONGEST_NAME = 7  # words
 WORD = re.compile(r"[^\W_]+")
@@ -27,7 +29,7 @@ class Mention:
     start: int
     end: int
     key: str
-    # "name", "code", "zone", "postcode", "number", "unknown", or a list in place_words.toml
+    # "name", "code", "zone", "postcode", "number", "unknown", or a list in place_words.txt
     kind: str
     # The punctuation between this and the mention before it.
     set_off: str = ""
@@ -53,9 +55,10 @@ def mentions_in(text: str) -> Iterator[Mention]:
 
 
 def _longest_name(text: str, words: list[re.Match[str]], keys: list[str], at: int) -> int:
-    knows = gazetteer().knows
+    knows, kinds = gazetteer().knows, _word_kinds()
     for size in range(min(LONGEST_NAME, len(words) - at), 1, -1):
-        if knows(" ".join(keys[at : at + size])) and not NAME_BREAK.search(
+        key = " ".join(keys[at : at + size])
+        if (knows(key) or key in kinds) and not NAME_BREAK.search(
             text, words[at].end(), words[at + size - 1].start()
         ):
             return size
@@ -69,17 +72,18 @@ def _meanings(text: str, start: int, end: int, key: str) -> Mention:
     if key.isdigit():
         kind = "postcode" if len(key) in (4, 5) else "number"
         return Mention(start, end, key, kind, areas=known.areas_coded.get(key, []))
-    if key in known.zones:
-        return Mention(start, end, key, "zone", zone=known.zones[key])
+    word_kind, _, zone = _word_kinds().get(key, "").partition(" ")
+    if zone:
+        return Mention(start, end, key, "zone", zone=zone)
     towns = _as_spelled(known.towns_named(key), written)
     if areas := known.areas_named.get(key):
         return Mention(start, end, key, "name", towns=towns, areas=areas)
     # In lower case only a last part is a code: "thun, be".
     is_last = end == len(text) and text[:start].rstrip().endswith(",")
-    is_word = key in known.words and RUNS_ON.match(text, end)  # "LONDON OR BERLIN"
+    is_word = word_kind and RUNS_ON.match(text, end)  # "LONDON OR BERLIN"
     if not is_word and (areas := known.areas_coded.get(written.upper() if is_last else written)):
         return Mention(start, end, key, "code", towns=towns, areas=areas)
-    kind = known.words.get(key) or ("name" if towns else "unknown")
+    kind = word_kind or ("name" if towns else "unknown")
     return Mention(start, end, key, kind, towns=towns)
 
 
@@ -94,3 +98,13 @@ def _as_spelled(towns: list[Town], written: str) -> list[Town]:
         or town.name.lower() == spelled
         or name_key(town.name) != name_key(written)
     ]
+
+
+@once
+def _word_kinds() -> dict[str, str]:
+    return {
+        name_key(spelled): kind
+        for kind, words in word_list("place_words").items()
+        for word in words
+        for spelled in (word, without_umlauts(word))
+    }

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
-from scraping.normalize.places.gazetteer import gazetteer
 from scraping.normalize.places.groups import NOTABLE
 from scraping.normalize.places.mentions import mentions_in
 from scraping.normalize.places.reading import Spot
+from scraping.normalize.terms import Terms
 
+SIGNS = Terms("country_signs")
 MAX_CUES = 20  # of one kind in one ad
 LOOK_BACK, LOOK_AHEAD = 60, 120
 WORKPLACE_LABEL = (
@@ -104,13 +105,8 @@ def _statements(body: Passage, pattern: re.Pattern[str], cues: list[bytes]) -> I
 
 def countries_hinted(ad: Ad, choices: frozenset[str]) -> frozenset[str]:
     """Which of these countries the ad shows signs of: CHF, a dialling code, its name."""
-    words = b" %b %b " % (ad.title.words, ad.body.words)
-    signs = gazetteer().signs
-    return frozenset(
-        country
-        for country in choices
-        if any(b" %b " % Passage(sign).words in words for sign in signs.get(country, ()))
-    )
+    kinds = {hit.kind for passage in (ad.title, ad.body) for hit in SIGNS.find(passage)}
+    return frozenset(country for country in choices if country in kinds)
 
 
 def is_workplace(spot: Spot) -> bool:
