@@ -34,7 +34,8 @@ LEAST_POPULATION = (
     dict.fromkeys(EUROPE, 15_000)
     | dict.fromkeys(["DE", "FR", "IT", "BE"], 6_000)
     | {"NL": 10_000, "IE": 5_000, "AT": 3_000, "LU": 2_000, "MT": 5_000, "LI": 0}
-    | dict.fromkeys(["US", "CA", "AU", "NZ", "IL"], 40_000)
+    | {"US": 15_000}
+    | dict.fromkeys(["CA", "AU", "NZ", "IL"], 40_000)
 )
 LEAST_POPULATION_ELSEWHERE = 300_000
 # Commuters' country: smaller places count within this box around Switzerland.
@@ -148,7 +149,7 @@ def swiss_towns(cities: list[Any], postcodes: list[Postcode]) -> list[Town]:
 def foreign_towns(cities: list[Any], countries: dict[str, Any]) -> list[Town]:
     named = {(country, name_key(name)) for country, names in town_names() for name in names}
     named |= {(code, name_key(country["capital"])) for code, country in countries.items()}
-    famous = {
+    famous = {key for country, key in named if country in EUROPE} | {
         name_key(city["name"])
         for city in cities
         if city["countrycode"] in EUROPE

@@ -103,6 +103,8 @@ def _new_group(mentions: list[Mention], at: int, first: bool) -> Group | None:
     if mention.kind == "number":
         return None
     if mention.kind == "code":
+        if not mention.set_off and before[0].kind == "postcode":  # "1012 AB Amsterdam"
+            return None
         # "Hinterdorf ZH" is a place; "IT Campus" and "Muster AG" are none.
         is_region = any(area.code and area.country in ("CH", "US") for area in mention.areas)
         if among_unknown and (leads_unknown or not is_region or mention.key == "ag"):
@@ -134,14 +136,14 @@ def _joins(group: Group, mention: Mention, joiner: str, beside: bool, rest: list
     if _is_area_around(group, cantons) or _is_area_around(group, mention.areas):
         return True
     if not group.towns or group.doubtful:
-        # "US, WA, Camas" is not the Camas in Spain.
+        # "US, VT, Zermatt" is not the Zermatt that we know.
         group.has_lost_town = is_lost = (
             group.confirmed and not (joiner or mention.areas) and not _is_famous(mention.towns)
         )
         return is_lost
     # After a comma it may be the next of a list, unless the first town needs it.
     is_wanted = joiner == "near" or not mention.set_off or len(group.towns) > 1
-    if beside and is_name and is_wanted and _is_neighbour(group, mention.towns):
+    if beside and is_name and is_wanted and _is_neighbour(group, mention):
         return True
     return not joiner and _overrules(group, mention, rest)
 
@@ -179,7 +181,11 @@ def _is_area_around(group: Group, areas: list[Area]) -> bool:
         for ours in group.areas
         for theirs in areas
         if ours.country == theirs.country
-        and (ours == theirs or not (ours.code and theirs.code) or theirs.is_district)
+        and (
+            ours == theirs
+            or not (ours.code and theirs.code)
+            or theirs.is_district > ours.is_district
+        )
     ]
     if not towns and not both:
         return False
@@ -188,13 +194,10 @@ def _is_area_around(group: Group, areas: list[Area]) -> bool:
     return True
 
 
-def _is_neighbour(group: Group, others: list[Town]) -> bool:
-    """`Garching bei München`, `Reinach, Basel`: the larger town says where the first one is."""
-    towns = [
-        town
-        for town in group.towns
-        if any(town.km_to(other) < NEARBY_KM and other.weight >= NOTABLE for other in others)
-    ]
+def _is_neighbour(group: Group, mention: Mention) -> bool:
+    """`Garching bei München`, `Bern-Liebefeld`: the second town only says where the first is."""
+    others = [town for town in mention.towns if town.weight >= NOTABLE or not mention.set_off]
+    towns = [town for town in group.towns if any(town.km_to(other) < NEARBY_KM for other in others)]
     if towns:
         group.towns = towns
     return bool(towns)

@@ -12,11 +12,11 @@ from scraping.normalize.places.reading import Spot
 from scraping.normalize.terms import Terms
 
 SIGNS = Terms("country_signs")
-MAX_CUES = 20  # of one kind in one ad
+MAX_CUES = 100  # in one ad
 LOOK_BACK, LOOK_AHEAD = 60, 120
 WORKPLACE_LABEL = (
     r"(?:arbeits|einsatz|dienst)orte?s?|lieux? d(?:e travail|'activite|'affectation|u poste)"
-    r"|(?:luogo|sede|posto) di lavoro|place of work|(?:work|job|office) locations?"
+    r"|(?:luogo|sede|posto) di lavoro|place of work|(?:work|job) locations?|office location\b"
 )
 # These mean the workplace only as a heading: "Standort" may be any of the company's.
 HEADING = r"standorte?|ort|locations?|lieu|localisation|luogo|sede|localita|workplace"
@@ -29,17 +29,15 @@ OUR_SITE_IN = (
     r"|(?:im |in der )?(?:raum|region) "
 )
 WORKPLACE = re.compile(
-    rf"\b(?:{WORKPLACE_LABEL})(?:\s?:\s?|\n|{IS_IN} )(?:{OUR_SITE_IN})?"
-    rf"|(?:^|(?<=[\n.|] )|(?<=\n))(?:{HEADING})(?:\s?:\s?|\n)"
+    rf"\b(?:{WORKPLACE_LABEL})(?:\s?[:-]\s?|\n|{IS_IN} )(?:{OUR_SITE_IN})?"
+    rf"|(?:^|(?<=[\n.|-] )|(?<=\n))(?:{HEADING})(?:\s?:\s?|\n)"
     r"|\b(?:fur|an) (?:unseren|unserem|den) standort (?:in )?(?=[^.\n]{2,60} such)"
     r"|\bsuchen wir (?:[^.\n]{1,40} )?(?:fur unseren|am|an unserem) standort (?:in )?"
     r"|\b(?:role|position|job) (?:is|will be) (?:based|located) (?:in|at|out of) (?:our |the )?"
     r"|\byou(?: will|'ll) be (?:based|located) (?:in|at) (?:our |the )?"
     r"|\bposte (?:est |sera )?(?:base|situe) a "
 )
-WORKPLACE_CUES = (
-    b"sort|zort|stort|standort| ort |lieu|lavoro|luogo|sede |loca|based |poste |workplace|place of"
-).split(b"|")
+WORKPLACE_CUES = Terms("place_cues", "workplace")
 RESIDENCE = re.compile(
     r"\b(?:must|need to|required to|have to) (?:be )?(?:based|located|reside|live|resident)"
     r" (?:in|within) (?:the )?"
@@ -48,13 +46,14 @@ RESIDENCE = re.compile(
     r"|\bwohnsitz (?:in|innerhalb) (?:der |von )?|\bremote innerhalb (?:der |von )?"
     r"|\b(?:devez|doit) resider (?:en|au|dans) (?:l')?|\b(?:devi|necessario) risiedere in "
 )
-RESIDENCE_CUES = b"based|locat|resid|live |remote|wohnsitz|risied".split(b"|")
+RESIDENCE_CUES = Terms("place_cues", "residence")
 # The words that can still belong to a place: names, numbers, and what stands between them.
 NAMES = re.compile(
-    r"(?:(?:St\.|[A-ZÀ-ÖØ-Þ][\w'’]*+(?!:)|\d{4,5}\b"
+    r"(?:(?:St\.|[A-ZÀ-ÖØ-Þ][\w'’]*+(?!:)|\d{4,5}\b|\d{1,3}[a-z]?(?=, \d{4})"
     r"|(?:oder|und|ou|et|o|e|or|and|am|an|im|bei|de[rl]?|di|sur|sous|les?|la|the)\b)"
     r"[ ,/()&-]{0,4}){1,12}"
 )
+DENIAL = re.compile(r"\b(?:kein\w*|ohne|no|not|aucun|sans|pas de|nessuna?|senza) (?:\w+ )?$")
 LOOSE_END = re.compile(r"(?: [a-z]+|[ ,/(&-])+$")
 IN_TITLE = re.compile(r"(?: in | à | a |, | [-–|] |\()(?=[A-ZÀ-ÖØ-Þ\d])")
 REMOTE_IN_TITLE = re.compile(r"\([^()]*\bremote\b[^()]*\)|\bremote\b[ ,:-]+\(?[^()|]*\)?$")
@@ -86,17 +85,15 @@ def title_statements(ad: Ad) -> Iterator[Statement]:
             yield Statement(LOOSE_END.sub("", names[0]), ad.title, 0, len(text))
 
 
-def _statements(body: Passage, pattern: re.Pattern[str], cues: list[bytes]) -> Iterator[Statement]:
+def _statements(body: Passage, pattern: re.Pattern[str], cues: Terms) -> Iterator[Statement]:
     """A pattern is slow over a whole text, so it is tried only around its cues."""
     leads: dict[int, int] = {}
-    for cue in cues:
-        at = -1
-        for _ in range(MAX_CUES):
-            if (at := body.words.find(cue, at + 1)) < 0:
-                break
-            for lead in pattern.finditer(body.folded, max(0, at - LOOK_BACK), at + LOOK_AHEAD):
-                if lead.start() <= at < lead.end():
-                    leads[lead.start()] = lead.end()
+    for cue in cues.find(body)[:MAX_CUES]:
+        around = max(0, cue.start - LOOK_BACK), cue.start + LOOK_AHEAD
+        for lead in pattern.finditer(body.folded, *around):
+            is_denied = DENIAL.search(body.folded, max(0, lead.start() - LOOK_BACK), lead.start())
+            if lead.start() <= cue.start < lead.end() and not is_denied:
+                leads[lead.start()] = lead.end()
     for start, end in sorted(leads.items()):
         if names := NAMES.match(body.text, end, end + LOOK_AHEAD):
             written = LOOSE_END.sub("", names[0])

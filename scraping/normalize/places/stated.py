@@ -18,11 +18,17 @@ class Address(NamedTuple):
 
     @classmethod
     def of(cls, place: Place) -> "Address":
-        name = place.name
-        if isinstance(name, str):  # an address in several lines
-            name = ", ".join(filter(str.strip, name[:MAX_LENGTH].splitlines()))
-        parts = name, place.city, place.region, place.country, place.postcode
-        return cls(*(clean_line(part)[:MAX_LENGTH] if part else "" for part in parts))
+        parts = place.name, place.city, place.region, place.country, place.postcode
+        return cls(*[_line(part) if part else "" for part in parts])
+
+
+def _line(part: Any) -> str:
+    return _one_line(part[:MAX_LENGTH]) if isinstance(part, str) else clean_line(part)
+
+
+@lru_cache(maxsize=20_000)
+def _one_line(text: str) -> str:
+    return clean_line(", ".join(filter(str.strip, text.splitlines())))[:MAX_LENGTH]
 
 
 @lru_cache(maxsize=20_000)

@@ -106,6 +106,9 @@ def test_it_reads_a_code_as_what_fits_the_town(written, place):
         ("Reinach, Basel", "Reinach/BL/CH"),
         ("Cambridge, UK", "Cambridge//GB"),
         ("London, Ontario", "London//CA"),
+        ("Baden-Dättwil", "Baden/AG/CH"),
+        ("1012 AB Amsterdam", "Amsterdam//NL"),
+        ("Berne, IN", "Berne//US"),
         ("Brugg", "Brugg/AG/CH"),
         ("Brügg", "Brügg/BE/CH"),
         ("Rue de Lausanne 12, 1201 Genève", "Genève/GE/CH"),
@@ -129,7 +132,7 @@ def test_it_keeps_only_the_name_of_what_is_ambiguous_or_unknown(written):
         ("Tessin", "/TI/CH"),
         ("Suisse romande", "//CH"),
         ("Zurich, Kansas", "//US"),
-        ("US, WA, Camas", "//US"),
+        ("US, WA, Zermatt", "//US"),
         ("Kleinhausen, Bayern", "//DE"),
         ("Beispielwerke AG", "//"),
     ],
@@ -151,6 +154,10 @@ def test_it_settles_namesakes_by_the_rest_of_the_ad():
 )
 def test_it_reads_several_places_in_their_order(written):
     assert read(written) == ["Zürich/ZH/CH", "Bern/BE/CH"]
+
+
+def test_it_reads_a_list_of_cantons():
+    assert read("Deutschschweiz (ZH, AG, LU)") == ["/ZH/CH", "/AG/CH", "/LU/CH"]
 
 
 def test_it_lists_a_town_once():
@@ -233,6 +240,11 @@ def test_it_reads_a_remote_region_from_the_words():
 @pytest.mark.parametrize(
     ("text", "quote", "place"),
     [
+        (
+            "Arbeitsort - Poststrasse 5, 7000 Chur",
+            "Arbeitsort - Poststrasse 5, 7000 Chur",
+            "Chur/GR/CH",
+        ),
         ("Sitz in Bern. Arbeitsort: Chur. Mehr", "Arbeitsort: Chur", "Chur/GR/CH"),
         ("Arbeitsort: Thusis Pensum: 80%", "Arbeitsort: Thusis", "Thusis/GR/CH"),
         (
@@ -257,6 +269,8 @@ def test_it_quotes_the_workplace_from_the_text_when_none_is_stated(text, quote, 
         "Unser Hauptsitz ist in Zürich, unsere Kunden sind in Basel.",
         "We are a company based in Berlin.",
         "Mit dem Standort in Winterthur sind wir gut aufgestellt.",
+        "Kein fixer Arbeitsort in Zürich nötig.",
+        "Our office locations: Berlin, Paris",
         "Arbeitsort: nach Vereinbarung",
     ],
 )
