@@ -95,7 +95,11 @@ class Adapter:
         """Get one job, or name the board to get it from. By default, look in the listing."""
         requests = [self.first_page(job.board)]
         for request in requests:
-            page = self.discover(job.board, self.load(job.board, request, web))
+            if request.key not in web.listings:
+                web.listings[request.key] = self.discover(
+                    job.board, self.load(job.board, request, web)
+                )
+            page = web.listings[request.key]
             for item in page.items:
                 if (entry := self._entry_if_sound(job.board, item)) and entry.job.id == job.id:
                     return Payload(entry.raw, entry.job)

@@ -179,3 +179,8 @@ class Result(Model):
     route: str = ""
     crawl_delay: float = 0  # the site's own wish for spacing
     cool_down: float = 0  # seconds for which the rate key must rest
+
+    @property
+    def readings(self) -> list[Reading]:
+        found = [*(s.reading for s in self.sightings), *(o.reading for o in self.outcomes)]
+        return [reading for reading in found if reading]

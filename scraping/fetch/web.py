@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urljoin
 
 from protego import Protego
@@ -36,6 +36,7 @@ class Web:
         self.result = Result()
         self.stop = stop or Event()
         self.client = new_client(providers.transport)
+        self.listings: dict[str, Any] = {}  # pages in which this task has looked for single jobs
         self._deadline = time.monotonic() + message.seconds
         self._last_request: float | None = None
         self._rules: dict[str, Protego] = {}

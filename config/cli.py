@@ -1,0 +1,71 @@
+"""The `jobcache` command: Django's own, with errors that take one line."""
+
+import os
+import sys
+from typing import NoReturn
+
+USAGE = """\
+usage: jobcache COMMAND [--help]
+
+  up        start the web server, the scheduler and the workers
+  add       add boards and careers pages as sources
+  run       read all that is due, in the foreground
+  import    read single job pages now
+  sources   list the sources and their state
+  export    write the ads as JSON Lines or CSV
+  token     make an API token
+
+Django's commands work too, such as `jobcache changepassword operator`."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads burn CPU
+    try:
+        _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as in `jobcache export | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+    from django.db import DatabaseError
+
+    try:
+        if arguments[0] == "up" and "--demo" in arguments:
+            _enter_demo()
+        django.setup()
+        if arguments[0] not in (*get_commands(), "help"):
+            _fail(f"there is no command {arguments[0]!r}. Try `jobcache --help`.", 2)
+        execute_from_command_line(["jobcache", *arguments])
+    except ImproperlyConfigured as error:
+        _fail(str(error), 2)
+    except DatabaseError as error:
+        _fail(f"the database failed: {error}", 1)
+
+
+def _enter_demo() -> None:
+    """Invented ads must never reach the real store, whatever the settings say."""
+    from config.environment import read_environment
+
+    home = read_environment().home / "demo"
+    os.environ.update(
+        JOBCACHE_HOME=str(home),
+        DATABASE_URL="",
+        JOBCACHE_EVIDENCE_URL="",
+        JOBCACHE_HOST_SPACING="0.2",
+        PROVIDERS="fake",
+    )
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("jobcache:", *message.split(), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,71 @@
+"""The settings that an operator can make, checked once at start. See docs/settings.md."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+from dotenv import load_dotenv
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator
+
+Names = Annotated[list[str], BeforeValidator(lambda text: text.replace(",", " ").split())]
+
+
+class Environment(BaseModel):
+    JOBCACHE_HOME: Path = Path("~/.jobcache")
+    DATABASE_URL: str = ""
+    JOBCACHE_EVIDENCE_URL: str = ""
+    JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
+    JOBCACHE_ALLOW_HOSTS: Names = []
+    JOBCACHE_BIND: str = "127.0.0.1"
+    JOBCACHE_PUBLIC_URL: str = ""
+    JOBCACHE_SECRET_KEY: str = ""
+    JOBCACHE_WORKERS: int = Field(2, ge=1, le=64)
+    PROVIDERS: Literal["real", "fake"] = "real"
+
+    @field_validator("DATABASE_URL")
+    @classmethod
+    def _is_database(cls, url: str) -> str:
+        if urlsplit(url).scheme not in ("postgres", "postgresql", "cockroach"):
+            raise ValueError(
+                "it must start with postgres:// or cockroach://, or be unset for SQLite"
+            )
+        if not dj_database_url.parse(url).get("NAME"):
+            raise ValueError("it names no database")
+        return url
+
+    @field_validator("JOBCACHE_EVIDENCE_URL")
+    @classmethod
+    def _is_bucket(cls, url: str) -> str:
+        if urlsplit(url).scheme != "s3" or not urlsplit(url).netloc:
+            raise ValueError("it must look like s3://bucket or s3://bucket/folder")
+        return url
+
+    @field_validator("JOBCACHE_PUBLIC_URL")
+    @classmethod
+    def _is_origin(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise ValueError("it must look like https://jobs.example.ch")
+        return url.rstrip("/")
+
+    @property
+    def home(self) -> Path:
+        return self.JOBCACHE_HOME.expanduser().absolute()
+
+
+def read_environment() -> Environment:
+    try:
+        load_dotenv(".env", encoding="utf-8-sig", interpolate=False)
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f".env cannot be read as UTF-8 text: {error}") from None
+    values: dict[str, Any] = {name: v.strip() for name, v in os.environ.items() if v.strip()}
+    try:
+        return Environment.model_validate(values)
+    except ValidationError as error:
+        # The value is left out: it may hold a password.
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ")
+        raise ImproperlyConfigured(": ".join([*map(str, first["loc"]), reason])) from None

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+from django.core.management.base import CommandParser
+
+from config.store import open_store
+
+
+class StoreCommand(BaseCommand):
+    """Opens the store first. Exit status: 0 done, 1 a source or URL failed, 2 wrong usage."""
+
+    requires_system_checks = []  # they import the admin and the API, which takes a second
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        # `--demo` is looked for before Django starts, so it has to be spelt out.
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        open_store()
+        return super().execute(*args, **options)
+
+    def tell(self, message: str) -> None:
+        """For the person, not for the pipe."""
+        self.stderr.write(message, style_func=str)

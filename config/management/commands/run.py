@@ -1,0 +1,65 @@
+import sys
+from typing import Any
+
+from django.core.management import CommandError
+from django.core.management.base import CommandParser
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from config.management import progress
+from config.management.base import StoreCommand
+from runs import broker
+from runs.models import Lease
+from runs.submit import Receipt
+from scraping.urls import BadURL
+from sources import services
+from sources.audit import COMMAND_LINE
+from sources.models import JobSource
+
+
+class Command(StoreCommand):
+    help = "Work until nothing is due, details included. A back-off is never waited out."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("names", nargs="*", metavar="SOURCE", help="an id or a URL")
+        parser.add_argument("--force", action="store_true", help="read each source now, due or not")
+
+    def handle(self, *, names: list[str], force: bool, **options: Any) -> None:
+        sources = [self._source(name) for name in names]
+        if force and not sources:
+            services.sweep(by=COMMAND_LINE)
+        for source in sources:
+            if source.paused:
+                self.tell(f"{source.url} is paused.")
+            elif force:
+                services.rerun(source, by=COMMAND_LINE)
+        only = Q(source__in=sources) if sources else broker.EVERYTHING
+        tally = progress.work(only, _report_problem)
+        resting = self._report_resting_hosts(only)
+        self.stdout.write(progress.summary(tally))
+        if tally["failed"] or (force and resting):
+            raise SystemExit(1)
+
+    def _source(self, name: str) -> JobSource:
+        try:
+            source = services.find_source(name)
+        except BadURL as error:
+            raise CommandError(error, returncode=2) from None
+        if source is None:
+            raise CommandError(f"{name!r} is no source. See `jobcache sources`.", returncode=2)
+        return source
+
+    def _report_resting_hosts(self, only: Q) -> bool:
+        waiting = broker.ready_tasks(only).filter(rate_key__cooling_until__gt=timezone.now())
+        hosts = waiting.values_list("rate_key", "rate_key__cooling_until").annotate(Count("id"))
+        for host, until, tasks in hosts:
+            time = f"{timezone.localtime(until):%d %b %H:%M}"
+            self.tell(f"{host} asked for a rest until {time}. Tasks waiting: {tasks}.")
+        return bool(hosts)
+
+
+def _report_problem(lease: Lease, receipt: Receipt) -> None:
+    if receipt.problem:
+        source = lease.task.source
+        # Through sys.stderr as it is now, which the progress bar replaces.
+        print(f"{source.url if source else 'import'}: {receipt.problem.message}", file=sys.stderr)

@@ -1,0 +1,43 @@
+import hashlib
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+
+class Scope(models.TextChoices):
+    READ = "read"
+    IMPORT = "import"
+
+
+class ApiTokenManager(models.Manager["ApiToken"]):
+    def issue(self, name: str, scopes: list[str]) -> tuple["ApiToken", str]:
+        """The secret is returned this once. Only its hash is kept."""
+        secret = f"jc_{secrets.token_urlsafe(32)}"
+        token = self.create(name=name, scopes=scopes, prefix=secret[:9], hash=_hash(secret))
+        return token, secret
+
+    def find(self, secret: str) -> "ApiToken | None":
+        return self.filter(hash=_hash(secret), revoked_at=None).first()
+
+
+class ApiToken(models.Model):
+    name = models.CharField(max_length=200)
+    scopes = models.JSONField(default=list)
+    prefix = models.CharField(max_length=9, editable=False)
+    hash = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ApiTokenManager()
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def _hash(secret: str) -> str:
+    # The secret is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,154 @@
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from config import look
+from config.environment import read_environment
+from config.home import prepare_home
+
+env = read_environment()
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+HOME = env.home
+_generated_key = prepare_home(HOME)
+SECRET_KEY = env.JOBCACHE_SECRET_KEY or _generated_key
+DEBUG = False
+
+HOST_SPACING = env.JOBCACHE_HOST_SPACING
+PROVIDERS = {"real": "scraping.fetch.providers.real", "fake": "scraping.fake.providers"}[
+    env.PROVIDERS
+]
+FETCH_OPTIONS: dict[str, Any] = {"allow_hosts": env.JOBCACHE_ALLOW_HOSTS}
+
+INSTALLED_APPS = [
+    "config",
+    "runs",
+    "observations",
+    "sources",
+    "scraping",
+    "unfold",
+    # config.urls loads the admin modules, so that commands start without them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+]
+
+DATABASES: dict[str, Any] = {
+    "default": (
+        dj_database_url.parse(env.DATABASE_URL, conn_max_age=60, conn_health_checks=True)
+        if env.DATABASE_URL
+        else {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": HOME / "jobcache.sqlite3",
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+                " PRAGMA cache_size=-32000",
+            },
+        }
+    )
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_bucket = urlsplit(env.JOBCACHE_EVIDENCE_URL)
+STORAGES = {
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "default": (
+        {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {"bucket_name": _bucket.netloc, "location": _bucket.path.strip("/")},
+        }
+        if env.JOBCACHE_EVIDENCE_URL
+        else {
+            "BACKEND": "django.core.files.storage.FileSystemStorage",
+            "OPTIONS": {"location": HOME / "evidence"},
+        }
+    ),
+}
+
+Q_CLUSTER = {
+    "name": "jobcache",
+    "orm": "default",
+    "workers": env.JOBCACHE_WORKERS,
+    "queue_limit": 1,
+    "timeout": 600,
+    "retry": 660,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,
+    "log_level": "WARNING",
+    "label": "Worker shifts",
+}
+
+ROOT_URLCONF = "config.urls"
+BIND = env.JOBCACHE_BIND
+PUBLIC_URL = env.JOBCACHE_PUBLIC_URL
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or BIND]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "/sources/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+# Ninja is no installed app, since importing it would slow every command down.
+NINJA_DIR = Path(str(cast(ModuleSpec, find_spec("ninja")).origin)).parent
+STATICFILES_DIRS = [BASE_DIR / "static", NINJA_DIR / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+UNFOLD = look.UNFOLD
+
+TIME_ZONE = "Europe/Zurich"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A 4xx is the caller's mistake, and its path may hold a private URL.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,142 @@
+"""When a job closes because listings miss it, and when a suspicious drop is held instead."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import F, Q
+
+from observations.batching import batches
+from observations.ledger import Ledger, Origin, recount_open_ads
+from observations.models import CloseReason, Job, Presence
+from observations.schedule import DAILY
+from scraping import adapters
+from sources.models import JobSource
+
+MISSES_TO_CLOSE = 2
+SMALLEST_HELD_DROP = 10
+HOLD = timedelta(hours=24)
+
+
+class Watched(NamedTuple):
+    id: int
+    listed_id: str
+    job_id: str
+    misses: int
+    last_seen: datetime | None
+    first_seen: datetime
+    revision: int
+    job__state: str
+
+
+class Roll:
+    """A source's jobs, called against a finished listing. The caller saves `source`."""
+
+    def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
+        self.source, self.origin = source, origin
+        long_gone = Q(job__state=Job.State.CLOSED, last_seen__isnull=False)
+        rows = source.presences.exclude(long_gone).values_list(*Watched._fields)
+        self.watched = [Watched(*row) for row in rows]
+        self.missing = [p for p in self.watched if p.listed_id not in listed]
+        self.present = [p for p in self.watched if p.listed_id in listed]
+
+    def after_partial_read(self) -> None:
+        self._mark_unseen()
+        self._check_soon(self.missing, self.origin.now + DAILY)
+        if self.source.held_since:
+            self.source.held_since = self.origin.now  # it confirms nothing
+
+    def after_complete_read(self, started_at: datetime, *, doubtful: bool) -> Counter[str]:
+        self._let_go_of_out_of_scope()
+        self._mark_unseen()
+        for ids in batches(p.id for p in self.missing if p.misses < MISSES_TO_CLOSE):
+            Presence.objects.filter(id__in=ids).update(misses=F("misses") + 1)
+
+        source = self.source
+        is_open = [p for p in self.missing if p.job__state == Job.State.OPEN]
+        lost = sum(p.misses < MISSES_TO_CLOSE or bool(source.held_since) for p in is_open)
+        stayed = sum(
+            p.job__state == Job.State.OPEN and p.first_seen < started_at for p in self.present
+        )
+        before = source.jobs_before_drop if source.held_since else lost + stayed
+        if (lost >= SMALLEST_HELD_DROP and lost > before / 2) or (doubtful and lost):
+            return self._hold(before)
+        self._release()
+        return self._close(p for p in self.missing if p.misses + 1 >= MISSES_TO_CLOSE)
+
+    def after_missing_board(self) -> Counter[str]:
+        still_open = sum(p.job__state == Job.State.OPEN for p in self.missing)
+        return self._hold(still_open) if still_open else Counter()
+
+    def _hold(self, jobs_before: int) -> Counter[str]:
+        source = self.source
+        source.held_since = source.held_since or self.origin.now
+        source.jobs_before_drop = jobs_before
+        if not source.drop_confirmed and self.origin.now - source.held_since < HOLD:
+            return Counter()
+        self._release()
+        self._mark_unseen()
+        for ids in batches(p.id for p in self.missing):
+            Presence.objects.filter(id__in=ids).update(misses=MISSES_TO_CLOSE)
+        return self._close(self.missing)
+
+    def _release(self) -> None:
+        self.source.held_since, self.source.drop_confirmed = None, False
+
+    def _close(self, missed: Iterable[Watched]) -> Counter[str]:
+        tally: Counter[str] = Counter()
+        still_vouched = Q(misses__lt=MISSES_TO_CLOSE) | (
+            Q(source__held_since__isnull=False) & ~Q(source=self.source)
+        )
+        can_vouch = Q(source__vouches=True, source__paused=False) | Q(source=self.source)
+        for job_ids in batches(p.job_id for p in missed):
+            ledger = Ledger(job_ids, self.origin)
+            vouched = Presence.objects.filter(still_vouched, can_vouch, job__in=job_ids)
+            for job_id in ledger.jobs.keys() - set(vouched.values_list("job", flat=True)):
+                ledger.close(ledger.jobs[job_id], CloseReason.MISSING)
+            ledger.save()
+            tally += ledger.tally
+        return tally
+
+    def _mark_unseen(self) -> None:
+        last_seen = self.source.last_listed_at or self.origin.now
+        for ids in batches(p.id for p in self.missing if p.last_seen is None):
+            Presence.objects.filter(id__in=ids, last_seen=None).update(last_seen=last_seen)
+
+    def _let_go_of_out_of_scope(self) -> None:
+        """A job that a changed filter or selector leaves out is checked, not presumed closed."""
+        revision = self.source.binding.revision
+        for ids in batches(p.id for p in self.present if p.revision != revision):
+            Presence.objects.filter(id__in=ids).update(revision=revision)
+        if left_out := [p for p in self.missing if p.revision != revision]:
+            self.missing = [p for p in self.missing if p.revision == revision]
+            self._check_soon(left_out, self.origin.now)
+            for ids in batches(p.id for p in left_out):
+                Presence.objects.filter(id__in=ids).delete()
+            recount_open_ads([self.source.pk])
+
+    def _check_soon(self, presences: list[Watched], moment: datetime) -> None:
+        for job_ids in batches(p.job_id for p in presences):
+            later = Q(check_at=None) | Q(check_at__gt=moment)
+            Job.objects.filter(later, id__in=job_ids, state=Job.State.OPEN).update(check_at=moment)
+
+
+def listed_by_a_board(job_ids: Iterable[str]) -> set[str]:
+    """Those that the newest listing of a board or careers page holds. A search hit is no proof."""
+    boards = [name for name, adapter in adapters.registry().items() if adapter.lists_everything]
+    presences = Presence.objects.filter(
+        job__in=list(job_ids), last_seen=None, source__family__in=boards, source__paused=False
+    )
+    return set(presences.values_list("job", flat=True))
+
+
+def is_past_deadline(ledger: Ledger, job: Job) -> bool:
+    deadlines = [ad.cell("valid_through") for ad in ledger.ads[job.id] if not ad.superseded_by_id]
+    stated = [datetime.fromisoformat(deadline) for deadline in deadlines if deadline]
+    return bool(stated) and max(stated) < ledger.origin.now
+
+
+def close_if_expired(ledger: Ledger, job: Job) -> None:
+    if job.state == Job.State.OPEN and is_past_deadline(ledger, job):
+        ledger.close(job, CloseReason.EXPIRED)

@@ -1,0 +1,63 @@
+"""Ads as text, one line at a time."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from typing import Any
+
+import orjson
+
+from observations.shape import Json
+from scraping.contract.vocabulary import FIELD_NAMES
+from sources.spreadsheets import as_text
+
+AD_COLUMNS = (
+    "ad_id",
+    "role_id",
+    "url",
+    "language",
+    "status",
+    "first_seen",
+    "last_seen",
+    "closed_at",
+    "superseded_by",
+)
+PARTS = {
+    "occupation": ("isco", "label"),
+    "workload": ("min", "max"),
+    "salary": ("min", "max", "currency", "period"),
+    "experience": ("min_years", "max_years"),
+}
+PLACE_PARTS = ("city", "canton", "country")
+
+
+def json_lines(ads: Iterable[Json]) -> Iterator[str]:
+    for ad in ads:
+        # Cells hold no raw line separators: normalising has turned them into spaces.
+        yield orjson.dumps(ad, option=orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def csv_lines(ads: Iterable[Json]) -> Iterator[str]:
+    yield "\ufeff" + _csv_line(_flat({"fields": {}}))  # the BOM tells Excel that it is UTF-8
+    for ad in ads:
+        yield _csv_line(map(as_text, _flat(ad).values()))
+
+
+def _flat(ad: Json) -> Json:
+    row = {name: ad.get(name) for name in AD_COLUMNS}
+    for name in FIELD_NAMES:
+        cell = ad["fields"].get(name, {}).get("cell")
+        if name in PARTS:
+            row |= {f"{name}_{part}": (cell or {}).get(part) for part in PARTS[name]}
+        elif name == "locations":
+            row[name] = "; ".join(place.get("name", "") for place in cell or [])
+            row |= {part: (cell or [{}])[0].get(part) for part in PLACE_PARTS}
+        else:
+            row[name] = "; ".join(cell) if isinstance(cell, list) else cell
+    return row
+
+
+def _csv_line(values: Iterable[Any]) -> str:
+    line = StringIO()
+    csv.writer(line).writerow(values)
+    return line.getvalue()

@@ -1,0 +1,19 @@
+"""A JSON column for cells. They are written once per ad, so its codec shows in the total."""
+
+import json
+from typing import Any
+
+import orjson
+
+
+class Encoder(json.JSONEncoder):
+    def encode(self, o: Any) -> str:
+        return orjson.dumps(o).decode()
+
+
+class Decoder(json.JSONDecoder):
+    def __init__(self) -> None:
+        pass
+
+    def decode(self, s: str, *args: Any, **kwargs: Any) -> Any:
+        return orjson.loads(s)

@@ -1,0 +1,178 @@
+"""One transaction's changes to jobs and ads: locked together, and written together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Count, Model, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from observations.models import (
+    Ad,
+    Alias,
+    Cause,
+    CloseReason,
+    Job,
+    ObjectRef,
+    Observation,
+    Presence,
+    Role,
+    Status,
+)
+from scraping.contract.messages import JobRef
+from scraping.identity import role_id
+from sources.models import JobSource
+
+M = TypeVar("M", bound=Model)
+Kind = Observation.Kind
+
+
+@dataclass
+class Origin:
+    """On whose account changes are made. History rows name it."""
+
+    cause: str = Cause.READ
+    source: JobSource | None = None
+    lease_id: UUID | None = None
+    bundle: str = ""
+    now: datetime = field(default_factory=timezone.now)
+
+    @property
+    def source_id(self) -> int | None:
+        return self.source.pk if self.source else None
+
+
+class Ledger:
+    def __init__(self, job_ids: Iterable[str], origin: Origin) -> None:
+        self.origin = origin
+        locked = Job.objects.select_for_update().filter(id__in=set(job_ids)).order_by("id")
+        self.jobs = {job.id: job for job in locked}
+        self.ads: dict[str, list[Ad]] = defaultdict(list)
+        for ad in Ad.objects.filter(job__in=list(self.jobs)).order_by("id"):
+            self.ads[ad.job_id].append(ad)
+        self.aliases: dict[str, Alias] = {}
+        self.merged: dict[str, str] = {}  # old job id: new
+        self.payloads: list[ObjectRef] = []
+        self.presences: list[Presence] = []  # new or changed
+        self.history: list[Observation] = []
+        self.tally: Counter[str] = Counter()
+        self._loaded = {job.id: _values(job) for job in self.jobs.values()}
+        self._changed_ads: dict[str, Ad] = {}
+
+    def job(self, ref: JobRef) -> Job:
+        if ref.id not in self.jobs:
+            job = self.jobs[ref.id] = Job(id=ref.id, role_id=role_id(ref.identity_url))
+            job.locate_at(ref)
+        return self.jobs[ref.id]
+
+    def touch(self, ad: Ad) -> None:
+        self._changed_ads[ad.id] = ad
+
+    def record(self, ad: Ad, kind: str, changes: Any = None, reason: str = "") -> None:
+        ad.version += 1
+        # Never earlier than the ad's last change, whatever another machine's clock said.
+        ad.changed_at = max(ad.changed_at, self.origin.now)
+        self.touch(ad)
+        self.history.append(
+            Observation(
+                ad_id=ad.id,
+                number=ad.version,
+                kind=kind,
+                cause=self.origin.cause,
+                reason=reason,
+                at=ad.changed_at,
+                source_id=self.origin.source_id,
+                lease_id=self.origin.lease_id,
+                changes=changes or {},
+            )
+        )
+
+    def close(self, job: Job, reason: str) -> None:
+        job.state, job.close_reason, job.check_at = Job.State.CLOSED, reason, None
+        for ad in self.ads[job.id]:
+            self.close_ad(ad, reason)
+
+    def close_ad(self, ad: Ad, reason: str) -> None:
+        if ad.status == Status.OPEN:
+            ad.status, ad.closed_at, ad.close_reason = Status.CLOSED, self.origin.now, reason
+            self.record(ad, Kind.CLOSED, reason=reason)
+            self.tally["closed"] += 1
+
+    def reopen(self, job: Job) -> None:
+        job.state = Job.State.OPEN if self.ads[job.id] else Job.State.WAITING
+        job.close_reason = ""
+        for ad in self.ads[job.id]:
+            if ad.close_reason not in (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN):
+                self.reopen_ad(ad)
+
+    def reopen_ad(self, ad: Ad) -> None:
+        if ad.status == Status.CLOSED:
+            ad.status, ad.closed_at, ad.close_reason = Status.OPEN, None, ""
+            ad.superseded_by_id = None
+            self.record(ad, Kind.REOPENED)
+            self.tally["reopened"] += 1
+
+    def supersede(self, ad: Ad, successor: Ad) -> None:
+        ad.status, ad.closed_at = Status.CLOSED, ad.closed_at or self.origin.now
+        ad.close_reason, ad.superseded_by_id = CloseReason.SUPERSEDED, successor.id
+        self.record(ad, Kind.SUPERSEDED, reason=successor.id)
+        successor.first_seen = min(successor.first_seen, ad.first_seen)
+        self.touch(successor)
+
+    def save(self) -> None:
+        new_jobs = [job for job in self.jobs.values() if job.id not in self._loaded]
+        roles = sorted({job.role_id for job in new_jobs})
+        Role.objects.bulk_create([Role(id=role) for role in roles], ignore_conflicts=True)
+        _write([job for job in self.jobs.values() if self._loaded.get(job.id) != _values(job)])
+        _write(list(self._changed_ads.values()))
+        Observation.objects.bulk_create(self.history)
+        ObjectRef.objects.bulk_create(self.payloads)
+        Alias.objects.bulk_create(self.aliases.values(), ignore_conflicts=True)
+        _write(self.presences)
+        for old, new in self.merged.items():
+            Presence.objects.filter(job=old).update(job=new)
+            Alias.objects.filter(Q(job=old) | Q(id=old)).update(job=new)
+            Job.objects.filter(merged_into=old).update(merged_into=new)
+        self._recount()
+
+    def _recount(self) -> None:
+        ads = self._changed_ads
+        jobs = {ads[row.ad_id].job_id for row in self.history if row.kind != Kind.CHANGED}
+        jobs.update(self.merged.values(), (presence.job_id for presence in self.presences))
+        if jobs:
+            recount_open_ads(
+                set(Presence.objects.filter(job__in=jobs).values_list("source", flat=True))
+            )
+
+
+def recount_open_ads(source_ids: Iterable[int]) -> None:
+    open_ads = (
+        Presence.objects.filter(source=OuterRef("pk"), job__ads__status=Status.OPEN)
+        .values("source")
+        .annotate(ads=Count("job__ads", distinct=True))
+        .values("ads")
+    )
+    JobSource.objects.filter(pk__in=source_ids).update(open_ads=Coalesce(Subquery(open_ads), 0))
+
+
+def _values(job: Job) -> dict[str, Any]:
+    return {name: value for name, value in vars(job).items() if name != "_state"}
+
+
+def _write(rows: Sequence[M]) -> None:
+    """New rows are plain inserts: if another transaction made one first, this one must retry."""
+    if not rows:
+        return
+    model = type(rows[0])
+    known = [row for row in rows if not row._state.adding]
+    model._default_manager.bulk_create([row for row in rows if row._state.adding])
+    model._default_manager.bulk_create(
+        known,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=[f.name for f in model._meta.concrete_fields if not f.primary_key],
+    )

@@ -1,0 +1,108 @@
+"""Find out which stored job a URL belongs to, and join two jobs that prove to be one."""
+
+from collections.abc import Sequence
+
+from observations.ledger import Ledger
+from observations.models import Ad, Alias, CloseReason, Job
+from scraping import adapters
+from scraping.adapters.base import Authority
+from scraping.contract.messages import JobRef, Reading
+from scraping.identity import job_id_from_url
+from scraping.urls import BadURL
+
+
+class Identities:
+    """What the store knows of the URLs in a batch, looked up before any job is locked."""
+
+    def __init__(self, refs: Sequence[JobRef], readings: Sequence[Reading]) -> None:
+        self.other_urls = {reading.job.id: _other_urls(reading) for reading in readings}
+        self.aliased = dict(
+            Alias.objects.filter(id__in=[ref.id for ref in refs]).values_list("id", "job")
+        )
+        # A vendor's job keeps its id when its URL changes.
+        vendor_ids = {
+            (ref.board.url, ref.external_id) for ref in refs if ref.external_id and _is_vendors(ref)
+        }
+        twins = Job.objects.filter(external_id__in={job_id for _, job_id in vendor_ids})
+        self.twins = {
+            (board, external_id): job_id
+            for job_id, board, external_id in twins.filter(merged_into=None).values_list(
+                "id", "board_url", "external_id"
+            )
+            if (board, external_id) in vendor_ids
+        }
+        # Jobs that were merged before their successor had an ad, and so still have open ones.
+        targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
+        unfinished = Ad.objects.filter(job__merged_into__in=targets, superseded_by=None)
+        self.forerunners = set(unfinished.values_list("job", flat=True))
+        self.job_ids = {
+            *(ref.id for ref in refs),
+            *self.forerunners,
+            *self.aliased.values(),
+            *self.twins.values(),
+            *(job_id for urls in self.other_urls.values() for job_id in urls),
+        }
+
+    def job(self, ledger: Ledger, ref: JobRef, read_by: str) -> Job:
+        """A vendor's word on identity is final. Any other URL may be an alias."""
+        speaks_for_itself = _is_vendors(ref) and read_by == ref.board.family
+        if ref.id in self.aliased and not speaks_for_itself:
+            return ledger.jobs[self.aliased[ref.id]]
+        job = ledger.job(ref)
+        if speaks_for_itself or job.family == ref.board.family == adapters.PAGE:
+            job.locate_at(ref)
+        if ref.id in self.aliased:
+            Alias.objects.filter(id=ref.id).delete()
+            if job.merged_into_id:
+                job.merged_into_id, job.state, job.strength = None, Job.State.WAITING, 0
+        return job
+
+    def claim_urls(self, ledger: Ledger, job: Job, reading: Reading) -> None:
+        """Keep the reading's other URLs as aliases, and take over weaker jobs found at them."""
+        authority = adapters.get(reading.family).authority
+        for other_id, url in self.other_urls[reading.job.id].items():
+            other = ledger.jobs.get(other_id)
+            if other is None:
+                ledger.aliases.setdefault(other_id, Alias(id=other_id, job_id=job.id, url=url))
+            elif adapters.get(other.family).authority < authority:
+                merge(ledger, other, job)
+        if twin := self.twins.get((reading.job.board.url, reading.job.external_id)):
+            merge(ledger, ledger.jobs[twin], job)
+        for old in map(ledger.jobs.__getitem__, self.forerunners):
+            if old.merged_into_id == job.id:
+                supersede_ads(ledger, old, job)
+
+
+def merge(ledger: Ledger, old: Job, job: Job) -> None:
+    """`old` lives on as an alias. Its ads are superseded once `job` has any."""
+    if old.id == job.id or old.merged_into_id or job.merged_into_id:
+        return
+    old.state, old.merged_into_id, old.check_at = Job.State.MERGED, job.id, None
+    job.urgent, old.urgent = job.urgent or old.urgent, False
+    ledger.aliases[old.id] = Alias(id=old.id, job_id=job.id, url=old.url)
+    ledger.merged[old.id] = job.id
+    supersede_ads(ledger, old, job)
+
+
+def supersede_ads(ledger: Ledger, old: Job, job: Job) -> None:
+    successors = {ad.language: ad for ad in ledger.ads[job.id] if not ad.superseded_by_id}
+    for ad in ledger.ads[old.id]:
+        if successors and ad.close_reason != CloseReason.SUPERSEDED:
+            ledger.supersede(ad, successors.get(ad.language) or next(iter(successors.values())))
+
+
+def _is_vendors(ref: JobRef) -> bool:
+    return adapters.get(ref.board.family).authority == Authority.ATS
+
+
+def _other_urls(reading: Reading) -> dict[str, str]:
+    job = reading.job
+    urls = {job.url, *reading.aliases, *(observation.url for observation in reading.observations)}
+    found = {}
+    for url in sorted(urls - {job.identity_url}):
+        try:
+            found[job_id_from_url(url)] = url
+        except BadURL:
+            continue
+    found.pop(job.id, None)
+    return found

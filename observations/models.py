@@ -1,0 +1,254 @@
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from observations.fastjson import Decoder, Encoder
+from scraping.contract.messages import Board, JobRef
+from sources.models import CATEGORIES, VERDICTS, AppendOnly, JobSource
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    CLOSED = "closed"
+
+
+class CloseReason(models.TextChoices):
+    MISSING = "missing", "No longer listed"
+    GONE = "gone", "Its own page says that it is gone"
+    EXPIRED = "expired", "Past its deadline"
+    WITHDRAWN = "withdrawn", "No longer published in this language"
+    SUPERSEDED = "superseded", "Continued as another ad"
+
+
+class Cause(models.TextChoices):
+    READ = "read"
+    REPLAY = "replay"
+    VERIFY = "verify"
+    OPERATOR = "operator"
+
+
+class Role(models.Model):
+    """The family of one job's URLs, whatever their language."""
+
+    id = models.CharField(primary_key=True, max_length=37)
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Job(models.Model):
+    """What one canonical URL names. It is listed, fetched and closed whole, with all its ads."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "No ad yet"
+        OPEN = "open"
+        CLOSED = "closed"
+        MERGED = "merged"
+
+    id = models.CharField(primary_key=True, max_length=32)
+    role = models.ForeignKey(Role, models.PROTECT, related_name="jobs")
+    identity_url = models.TextField()
+    url = models.TextField()
+    family = models.CharField(max_length=50)
+    board_key = models.TextField()
+    board_url = models.TextField()
+    external_id = models.CharField(max_length=200, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    strength = models.SmallIntegerField(default=0)  # of the reading that settled its languages
+    fetched_at = models.DateTimeField(null=True, blank=True)
+
+    # Reading its own page or endpoint.
+    source = models.ForeignKey(JobSource, models.SET_NULL, null=True, blank=True, related_name="+")
+    needs_detail = models.BooleanField(default=False)
+    detail_fingerprint = models.CharField(max_length=32, blank=True)
+    check_at = models.DateTimeField(null=True, blank=True)
+    urgent = models.BooleanField(default=False)  # a person waits for it
+    failures = models.PositiveIntegerField(default=0)
+    error_category = models.CharField(max_length=20, choices=CATEGORIES, blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["external_id"], name="job_by_external_id"),
+            models.Index(
+                fields=["check_at"], name="job_due", condition=models.Q(check_at__isnull=False)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.identity_url
+
+    @property
+    def ref(self) -> JobRef:
+        return JobRef(
+            board=Board(family=self.family, key=self.board_key, url=self.board_url),
+            identity_url=self.identity_url,
+            url=self.url,
+            external_id=self.external_id,
+        )
+
+    @property
+    def is_worth_a_look(self) -> bool:
+        """A job may have been merged or dropped while its task waited in the queue."""
+        return not self.merged_into_id and (self.urgent or self.close_reason != CloseReason.MISSING)
+
+    def locate_at(self, ref: JobRef) -> None:
+        self.identity_url, self.url = ref.identity_url, ref.url
+        self.family, self.board_key, self.board_url = ref.board.family, ref.board.key, ref.board.url
+        self.external_id = ref.external_id or self.external_id
+
+
+class Alias(models.Model):
+    """Another URL of a job. Its id is the one that a job at this URL would have."""
+
+    id = models.CharField(primary_key=True, max_length=32)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="aliases")
+    url = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "aliases"
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Ad(models.Model):
+    id = models.CharField(primary_key=True, max_length=35)
+    job = models.ForeignKey(Job, models.PROTECT, related_name="ads")
+    language = models.CharField(max_length=3)
+    url = models.TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    first_seen = models.DateTimeField()
+    changed_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True, blank=True)
+    close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
+    superseded_by = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    version = models.PositiveIntegerField(default=0)  # the number of its newest Observation
+    # Last, so that SQLite reaches the other columns without reading through it.
+    fields = models.JSONField(default=dict, encoder=Encoder, decoder=Decoder)
+
+    def __str__(self) -> str:
+        return str(self.cell("title") or self.id)
+
+    def cell(self, name: str) -> Any:
+        return self.fields.get(name, {}).get("cell")
+
+
+class Read(models.Model):
+    """One reading of a source's listing, however many tasks it took."""
+
+    source = models.ForeignKey(JobSource, models.CASCADE, related_name="reads", db_index=False)
+    started_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True, blank=True)
+    verdict = models.CharField(max_length=10, choices=VERDICTS, blank=True)
+    listed = models.PositiveIntegerField(default=0)
+    stated_total = models.PositiveBigIntegerField(null=True, blank=True)
+    new = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0)
+    closed = models.PositiveIntegerField(default=0)
+    error_category = models.CharField(max_length=20, choices=CATEGORIES, blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["source", "-started_at"], name="read_newest_first")]
+
+    def __str__(self) -> str:
+        return f"Read of source {self.source_id} at {self.started_at:%Y-%m-%d %H:%M}"
+
+
+class Observation(AppendOnly):
+    """One change to an ad. `changes` maps each field to `{old: cell, new: entry}`."""
+
+    class Kind(models.TextChoices):
+        OPENED = "opened"
+        CHANGED = "changed"
+        CLOSED = "closed"
+        REOPENED = "reopened"
+        SUPERSEDED = "superseded"
+
+    ad = models.ForeignKey(Ad, models.CASCADE, related_name="observations", db_index=False)
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=12, choices=Kind)
+    cause = models.CharField(max_length=10, choices=Cause)
+    reason = models.CharField(max_length=100, blank=True)  # why it closed, or its successor's id
+    at = models.DateTimeField(default=timezone.now)
+    # Without constraints or indexes: history outlives a source and a lease, and is never updated.
+    source = models.ForeignKey(
+        JobSource,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+    )
+    lease_id = models.UUIDField(null=True, blank=True)
+    feed_seq = models.BigIntegerField(null=True, blank=True, unique=True)
+    changes = models.JSONField(default=dict, blank=True, encoder=Encoder, decoder=Decoder)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ad", "number"], name="one_ad_version")]
+
+    def __str__(self) -> str:
+        return f"{self.ad_id} {self.kind}"
+
+
+class Feed(models.Model):
+    """One row, which the sequencer locks."""
+
+    last_seq = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Feed at {self.last_seq}"
+
+
+class Presence(models.Model):
+    """That a source lists, or once listed, a job. Written only when that changes."""
+
+    source = models.ForeignKey(JobSource, models.CASCADE, related_name="presences", db_index=False)
+    listed_id = models.CharField(max_length=32)  # the job's id, or an alias of it
+    job = models.ForeignKey(Job, models.CASCADE, related_name="presences")
+    fingerprint = models.CharField(max_length=32, blank=True)
+    revision = models.PositiveIntegerField()  # of the binding that listed it
+    first_seen = models.DateTimeField()
+    last_seen = models.DateTimeField(null=True, blank=True)  # none while it is listed
+    misses = models.PositiveSmallIntegerField(default=0)  # by complete reads, in a row
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "listed_id"], name="one_presence")]
+
+    def __str__(self) -> str:
+        return f"{self.job_id} at source {self.source_id}"
+
+
+class ObjectRef(models.Model):
+    """Where one raw payload lies, and how it was obtained."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="payloads")
+    digest = models.CharField(max_length=32)
+    bundle = models.CharField(max_length=100, blank=True)  # empty if it could not be stored
+    source = models.ForeignKey(
+        JobSource,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+    )
+    family = models.CharField(max_length=50)
+    stage = models.CharField(max_length=10)
+    parser = models.PositiveIntegerField()
+    route = models.CharField(max_length=20)
+    fetched_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name = "evidence object"
+
+    def __str__(self) -> str:
+        return self.digest

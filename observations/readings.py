@@ -1,0 +1,103 @@
+"""Apply what one payload says to a job's ads."""
+
+from typing import Any, cast
+
+from observations import cells
+from observations.ledger import Kind, Ledger
+from observations.models import Ad, Cause, CloseReason, Job, ObjectRef, Status
+from scraping.contract import messages
+from scraping.identity import ad_id
+
+
+def apply_reading(
+    ledger: Ledger, job: Job, reading: messages.Reading, source_id: int | None
+) -> None:
+    voice = cells.Voice.of(reading, source_id)
+    is_late = job.fetched_at is not None and reading.fetched_at < job.fetched_at
+    ads = {ad.language: ad for ad in ledger.ads[job.id]}
+    # Only the strongest reader says in which languages a job is published.
+    leads = voice.strength > job.strength or (voice.strength == job.strength and not is_late)
+    for observation in reading.observations:
+        if ad := ads.get(observation.language):
+            _update_ad(ledger, ad, observation, voice, leads)
+        elif leads:
+            _open_ad(ledger, job, observation, voice)
+    if leads:
+        job.strength = voice.strength
+        _settle_languages(ledger, job, [o.language for o in reading.observations], ads)
+    if ledger.origin.cause != Cause.REPLAY:
+        job.fetched_at = job.fetched_at if is_late else reading.fetched_at
+        ledger.payloads.append(
+            ObjectRef(
+                job_id=job.id,
+                digest=reading.payload,
+                bundle=ledger.origin.bundle,
+                source_id=source_id,
+                family=reading.family,
+                stage=reading.stage,
+                parser=reading.parser,
+                route=reading.route,
+                fetched_at=reading.fetched_at,
+            )
+        )
+
+
+def _open_ad(
+    ledger: Ledger, job: Job, observation: messages.Observation, voice: cells.Voice
+) -> None:
+    now = ledger.origin.now
+    ad = Ad(
+        id=ad_id(job.identity_url, observation.language),
+        job_id=job.id,
+        language=observation.language,
+        url=observation.url,
+        first_seen=now,
+        changed_at=now,
+    )
+    ad.fields, changes = cells.merge({}, cast(Any, observation.fields), voice, 1)
+    ledger.ads[job.id].append(ad)
+    ledger.record(ad, Kind.OPENED, changes)
+    ledger.tally["new"] += 1
+    if job.state == Job.State.CLOSED:
+        ledger.close_ad(ad, job.close_reason)
+    else:
+        job.state = Job.State.OPEN
+
+
+def _update_ad(
+    ledger: Ledger, ad: Ad, observation: messages.Observation, voice: cells.Voice, leads: bool
+) -> None:
+    fields, changes = cells.merge(ad.fields, cast(Any, observation.fields), voice, ad.version + 1)
+    url = observation.url if leads else ad.url
+    if (fields, url) != (ad.fields, ad.url):
+        ad.fields, ad.url = fields, url
+        ledger.touch(ad)
+    if changes:
+        ledger.record(ad, Kind.CHANGED, changes)
+    ledger.tally["changed" if changes else "unchanged"] += 1
+
+
+def _settle_languages(
+    ledger: Ledger, job: Job, published: list[str], before: dict[str, Ad]
+) -> None:
+    """A language that gives way to another was corrected. One that just goes was withdrawn."""
+    retired = (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN)
+    arrived = [
+        ad
+        for ad in ledger.ads[job.id]
+        if ad.language in published and (ad.language not in before or ad.close_reason in retired)
+    ]
+    for ad in arrived:
+        if ad.close_reason in retired:
+            ledger.reopen_ad(ad)
+            if job.state == Job.State.CLOSED:
+                ledger.close_ad(ad, job.close_reason)
+            else:
+                job.state = Job.State.OPEN
+    for ad in before.values():
+        if ad.language in published or ad.close_reason in retired:
+            continue
+        if arrived:
+            ledger.supersede(ad, arrived[0])
+        elif ad.status == Status.OPEN:
+            ledger.close_ad(ad, CloseReason.WITHDRAWN)

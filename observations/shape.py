@@ -1,0 +1,81 @@
+"""The one shape that an ad has in the export, the API and MCP."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from observations.batching import batches
+from observations.cells import timestamp
+from observations.models import Ad, Observation, Presence
+
+Json = dict[str, Any]
+
+COLUMNS = (
+    "id",
+    "job_id",
+    "job__role_id",
+    "job__fetched_at",
+    "url",
+    "language",
+    "status",
+    "first_seen",
+    "closed_at",
+    "superseded_by_id",
+    "fields",
+)
+
+
+def public_ads(ads: QuerySet[Ad]) -> Iterator[Json]:
+    for batch in batches(ads.values_list(*COLUMNS, named=True).iterator(500)):
+        sources: dict[str, set[str]] = defaultdict(set)
+        seen: dict[str, list[datetime]] = defaultdict(list)
+        presences = Presence.objects.filter(job__in={ad.job_id for ad in batch})
+        columns = ("job", "source__url", "last_seen", "source__last_listed_at")
+        for job_id, url, unseen_since, listed_at in presences.values_list(*columns):
+            sources[job_id].add(url)
+            seen[job_id].append(unseen_since or listed_at)
+        for ad in batch:
+            last_seen = max(filter(None, (ad.first_seen, ad.job__fetched_at, *seen[ad.job_id])))
+            yield {
+                "ad_id": ad.id,
+                "role_id": ad.job__role_id,
+                "url": ad.url,
+                "language": ad.language,
+                "status": ad.status,
+                "first_seen": timestamp(ad.first_seen),
+                "last_seen": timestamp(min(last_seen, ad.closed_at or last_seen)),
+                "closed_at": ad.closed_at and timestamp(ad.closed_at),
+                "superseded_by": ad.superseded_by_id,
+                "sources": sorted(sources[ad.job_id]),
+                "fields": {name: public_field(entry) for name, entry in ad.fields.items()},
+            }
+
+
+def public_field(entry: Json) -> Json:
+    return {
+        "cell": entry["cell"],
+        "observed_at": entry["observed_at"],
+        "evidence": entry["evidence"],
+    }
+
+
+def public_observation(row: Observation) -> Json:
+    return {
+        "ad_id": row.ad_id,
+        "number": row.number,
+        "kind": row.kind,
+        "cause": row.cause,
+        "reason": row.reason or None,
+        "at": timestamp(row.at),
+        "changes": {
+            name: {
+                "old": change["old"],
+                "new": change["new"] and change["new"]["cell"],
+                "evidence": change["new"]["evidence"] if change["new"] else [],
+            }
+            for name, change in row.changes.items()
+        },
+    }

@@ -1,0 +1,64 @@
+"""Store the new and changed jobs of a listing."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from observations.closing import close_if_expired, is_past_deadline, listed_by_a_board
+from observations.ledger import Ledger, Origin
+from observations.merging import Identities
+from observations.models import CloseReason, Job, Presence
+from observations.readings import apply_reading
+from observations.schedule import DAILY, earliest, with_jitter
+from scraping import adapters
+from scraping.contract.messages import Sighting
+from sources.models import JobSource
+
+
+def store_sightings(
+    source: JobSource, sightings: Sequence[Sighting], origin: Origin
+) -> Counter[str]:
+    refs = [sighting.job for sighting in sightings]
+    identities = Identities(refs, [s.reading for s in sightings if s.reading])
+    ledger = Ledger(identities.job_ids, origin)
+    known = source.presences.filter(listed_id__in=[ref.id for ref in refs])
+    presences = {presence.listed_id: presence for presence in known}
+    is_board = adapters.get(source.family_id).lists_everything
+    for sighting in sightings:
+        job = identities.job(ledger, sighting.job, source.family_id)
+        presence = presences.get(sighting.job.id)
+        has_changed = presence is None or presence.fingerprint != sighting.fingerprint
+        is_back = presence is None or presence.last_seen is not None
+        # Its page said "gone" while the board listed it; only a fresh listing overrules that.
+        may_reopen = is_back or job.close_reason != CloseReason.GONE
+        if is_board and job.state == Job.State.CLOSED and may_reopen:
+            ledger.reopen(job)
+            has_changed = True
+        if sighting.reading:
+            apply_reading(ledger, job, sighting.reading, source.pk)
+            identities.claim_urls(ledger, job, sighting.reading)
+            if not is_board and is_past_deadline(ledger, job) and not listed_by_a_board([job.id]):
+                close_if_expired(ledger, job)
+        if sighting.needs_detail and has_changed:
+            _ask_for_details(job, source, origin)
+        elif not is_board and job.state == Job.State.OPEN:
+            job.check_at = earliest(job.check_at, origin.now + with_jitter(DAILY))
+        job.source_id = job.source_id or source.pk
+
+        presence = presence or Presence(
+            source=source, listed_id=sighting.job.id, first_seen=origin.now
+        )
+        presence.job_id, presence.fingerprint = job.id, sighting.fingerprint
+        presence.revision, presence.last_seen, presence.misses = source.binding.revision, None, 0
+        ledger.presences.append(presence)
+    ledger.save()
+    return ledger.tally
+
+
+def _ask_for_details(job: Job, source: JobSource, origin: Origin) -> None:
+    if job.board_url == source.url:
+        job.source_id, job.needs_detail = source.pk, True
+    elif job.state == Job.State.WAITING:
+        job.needs_detail = True
+    elif not job.needs_detail and job.state == Job.State.OPEN:
+        return  # its own board lists the whole ad
+    job.check_at = origin.now

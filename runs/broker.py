@@ -1,0 +1,135 @@
+"""Leases: who may run which task, and for how long."""
+
+import uuid
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from observations.schedule import back_off
+from observations.transactions import retried
+from runs.models import LEASE_TIME, Lease, Priority, RateKey, ScrapeEvent, Session, Task
+from scraping.contract.errors import Category, Problem
+from scraping.contract.messages import Kind, Result
+from sources.models import JobSource
+
+# A task that keeps killing its holder backs off, like any other failure.
+FREE_LOST_LEASES = 2
+SHORT_REST = 5  # seconds; a wait this short is spacing, not a back-off
+EVERYTHING = Q()
+
+
+def ready_tasks(only: Q = EVERYTHING) -> QuerySet[Task]:
+    """Queued tasks that wait for nothing but their rate key."""
+    is_import = Q(priority=Priority.WAITED_FOR, kind=Kind.FETCH_DETAIL)
+    return Task.objects.filter(
+        only,
+        Q(source=None) | Q(source__paused=False) | is_import,
+        state=Task.State.QUEUED,
+        not_before__lte=timezone.now(),
+    )
+
+
+def has_work(only: Q = EVERYTHING) -> bool:
+    """Whether something runs, or will as soon as its host's spacing allows."""
+    ready = ready_tasks(only).filter(rate_key__cooling_until__lte=timezone.now())
+    return ready.exists() or Task.objects.filter(only, state=Task.State.LEASED).exists()
+
+
+@retried
+def grant(session: Session, only: Q = EVERYTHING) -> Lease | None:
+    now, lease_id = timezone.now(), uuid.uuid4()
+    candidates = (
+        ready_tasks(only)
+        .filter(rate_key__free_at__lte=now)
+        .select_for_update(skip_locked=True, of=["self"])
+        .order_by("priority", "not_before")
+    )
+    while task := candidates.first():
+        key = RateKey.objects.filter(key=task.rate_key_id, free_at__lte=now)
+        if key.update(holder=lease_id, free_at=_after_spacing(now + LEASE_TIME)):
+            break
+        candidates = candidates.exclude(rate_key=task.rate_key_id)
+    else:
+        return None
+    task.state = Task.State.LEASED
+    task.save(update_fields=["state"])
+    if task.source_id:
+        task.source = JobSource.objects.select_related("binding").get(pk=task.source_id)
+    return Lease.objects.create(
+        id=lease_id,
+        task=task,
+        session=session,
+        revision=task.source.binding.revision if task.source else 0,
+        granted_at=now,
+        expires_at=now + LEASE_TIME,
+    )
+
+
+@retried
+def heartbeat(session: Session) -> set[uuid.UUID]:
+    """Extend the session's leases, and return those that it still holds."""
+    now = timezone.now()
+    session.heartbeat_at = now
+    Session.objects.filter(pk=session.pk).update(heartbeat_at=now)
+    current = session.leases.select_for_update().filter(ended_at=None, expires_at__gt=now)
+    held = set(current.values_list("id", flat=True))
+    Lease.objects.filter(id__in=held).update(expires_at=now + LEASE_TIME)
+    RateKey.objects.filter(holder__in=held).update(free_at=_after_spacing(now + LEASE_TIME))
+    return held
+
+
+def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[str]) -> None:
+    """Free the lease's rate key, and record the attempt. The caller has locked the lease."""
+    now, task = timezone.now(), lease.task
+    lease.ended_at = now
+    lease.save(update_fields=["ended_at", "submitted"])
+    rest = max(settings.HOST_SPACING, result.crawl_delay, result.cool_down)
+    clock = {"free_at": now + timedelta(seconds=rest)}
+    if result.cool_down > SHORT_REST:
+        clock["cooling_until"] = clock["free_at"]
+    if result.cost.bytes:
+        clock["reached_at"] = now
+    RateKey.objects.filter(key=task.rate_key_id, holder=lease.id).update(holder=None, **clock)
+    ScrapeEvent.objects.create(
+        lease_id=lease.id,
+        kind=task.kind,
+        source_id=task.source_id,
+        device_id=lease.session.device_id,
+        rate_key=task.rate_key_id,
+        route=result.route,
+        ads=tally["new"] + tally["changed"],
+        error_category=problem.category if problem else "",
+        error=problem.message if problem else "",
+        **result.cost.model_dump(),
+    )
+
+
+def expire_leases() -> None:
+    overdue = Lease.objects.filter(ended_at=None, expires_at__lte=timezone.now())
+    if overdue.exists():
+        take_back(overdue, "The worker stopped answering.", is_lost=True)
+
+
+@retried
+def take_back(leases: QuerySet[Lease], why: str, *, is_lost: bool) -> None:
+    """Queue the leases' tasks again. Whatever their holders send later is refused."""
+    problem = Problem(category=Category.LEASE_EXPIRED, message=why)
+    locked = leases.filter(ended_at=None).select_for_update(skip_locked=True, of=["self"])
+    for lease in locked.select_related("task", "session"):
+        task = lease.task
+        task.state = Task.State.QUEUED
+        task.lost_leases += is_lost
+        if is_lost and task.lost_leases > FREE_LOST_LEASES:
+            task.not_before = timezone.now() + back_off(task.lost_leases - FREE_LOST_LEASES)
+            JobSource.objects.filter(pk=task.source_id or 0).update(
+                error_category=problem.category, error=problem.message
+            )
+        task.save(update_fields=["state", "lost_leases", "not_before"])
+        end(lease, Result(), problem, Counter())
+
+
+def _after_spacing(moment: datetime) -> datetime:
+    return moment + timedelta(seconds=settings.HOST_SPACING)

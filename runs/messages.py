@@ -1,0 +1,64 @@
+"""Put into a lease's message all that its executor needs."""
+
+from django.conf import settings
+
+from observations.models import Job
+from runs.models import Lease
+from runs.planner import TASK_SECONDS
+from scraping import adapters
+from scraping.contract.messages import Kind, Message, Progress
+from scraping.models import ROBOTS_SCOPE, PageCache
+from scraping.urls import origin
+from sources.models import JobSource
+
+
+def message_for(lease: Lease) -> Message:
+    task, source = lease.task, lease.task.source
+    message = Message(kind=Kind(task.kind), spacing=settings.HOST_SPACING, seconds=TASK_SECONDS)
+    if task.kind == Kind.DISCOVER:
+        assert source
+        _add_listing(message, lease, source)
+    else:
+        _add_jobs(message, task.input["jobs"], source)
+    if source:
+        message.needs_rendering = source.binding.needs_rendering
+    _add_robots(message)
+    return message
+
+
+def _add_listing(message: Message, lease: Lease, source: JobSource) -> None:
+    binding, so_far = source.binding, lease.task.input
+    message.board, message.token, message.max_pages = source.board, binding.token, binding.max_pages
+    if so_far.get("revision") == binding.revision:
+        message.progress = Progress.model_validate(so_far["progress"])
+    # A job that comes back, or that another revision listed, is reported as if it were new.
+    listed = source.presences.filter(last_seen=None, revision=binding.revision)
+    message.known = dict(listed.values_list("listed_id", "fingerprint"))
+    message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
+
+
+def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) -> None:
+    for job in Job.objects.filter(id__in=job_ids).order_by("id"):
+        if not job.is_worth_a_look:
+            continue
+        ref = job.ref
+        if source and ref.board.url == source.url:
+            ref.board = source.board
+        elif source and ref.board.family == adapters.PAGE == source.family_id:
+            ref.board.config = source.board.config
+        message.jobs.append(ref)
+        message.known[job.id] = job.detail_fingerprint
+    # The token goes to its own board and to no other.
+    if source and all(ref.board.url == source.url for ref in message.jobs):
+        message.token = source.binding.token
+
+
+def _add_robots(message: Message) -> None:
+    urls = [job.url for job in message.jobs]
+    if message.board and not adapters.get(message.board.family).public_api:
+        urls.append(message.board.url)
+    if urls:
+        # With the hosts that these redirect to most often.
+        sites = {origin(url) for url in urls}
+        sites |= {site.replace("://", "://www.") for site in sites}
+        message.robots = PageCache.objects.filter(scope=ROBOTS_SCOPE, key__in=sites).entries()

@@ -1,0 +1,50 @@
+"""Tell this machine's being offline from a source's being down."""
+
+from django.db.models import Max
+from django.utils import timezone
+
+from runs.models import Outage, RateKey, ScrapeEvent
+from scraping.contract.errors import Category
+from scraping.contract.messages import Result
+from scraping.urls import site
+from sources.models import Binding, JobSource
+
+UNRELATED_SITES = 3
+
+
+def note_connection(rate_key: str, result: Result) -> bool:
+    """Returns whether the attempt failed because the machine is offline."""
+    if result.cost.bytes or (result.cost.requests and not result.problem):
+        _end_outage()
+        return False
+    if not result.problem or result.problem.category != Category.CONNECTION:
+        return False
+    RateKey.objects.filter(key=rate_key).update(unreachable_at=timezone.now())
+    if Outage.objects.filter(ended_at=None).exists():
+        return True
+    last_success = RateKey.objects.aggregate(at=Max("reached_at"))["at"]
+    # Only hosts that once answered count: a list of mistyped domains is no outage.
+    failed = RateKey.objects.filter(reached_at__isnull=False)
+    keys = failed.filter(unreachable_at__gte=last_success) if last_success else failed.none()
+    if (
+        len({site(f"https://{key}") for key in keys.values_list("key", flat=True)})
+        < UNRELATED_SITES
+    ):
+        return False
+    Outage.objects.create(started_at=last_success)
+    JobSource.objects.filter(
+        error_category=Category.CONNECTION, failures=1, last_read_at__gte=last_success
+    ).update(failures=0, error_category="", error="")
+    return True
+
+
+def _end_outage() -> None:
+    if outage := Outage.objects.filter(ended_at=None).first():
+        outage.ended_at = timezone.now()
+        outage.save()
+        missed = ScrapeEvent.objects.filter(
+            at__gte=outage.started_at, error_category=Category.CONNECTION
+        )
+        Binding.objects.filter(source__in=missed.values("source")).update(
+            next_read_at=outage.ended_at
+        )

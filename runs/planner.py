@@ -1,0 +1,105 @@
+"""Turn what is due into tasks. Nothing else makes tasks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from observations.batching import batches
+from observations.models import Job
+from observations.transactions import retried
+from runs.models import Priority, RateKey, Task
+from scraping import adapters
+from scraping.contract.hashing import digest
+from scraping.contract.messages import Board, Kind
+from sources.models import Binding
+
+TASK_SECONDS = 10
+MAX_JOBS_PER_TASK = 50
+BATCH = 1000
+
+
+def plan() -> int:
+    """Returns how many sources and jobs were due."""
+    planned = 0
+    while due_bindings().exists() and (count := _plan_listings()):
+        planned += count
+    while due_jobs().exists() and (count := _plan_details()):
+        planned += count
+    return planned
+
+
+def due_bindings() -> QuerySet[Binding]:
+    return Binding.objects.filter(next_read_at__lte=timezone.now(), source__paused=False)
+
+
+def due_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(check_at__lte=timezone.now())
+
+
+@retried
+def _plan_listings() -> int:
+    locked = due_bindings().select_for_update(skip_locked=True, of=["self"])
+    bindings = list(locked.select_related("source").order_by("next_read_at")[:BATCH])
+    queue(
+        [
+            Task(
+                kind=Kind.DISCOVER,
+                input_key=f"{Kind.DISCOVER}:{binding.source_id}",
+                source=binding.source,
+                rate_key_id=adapters.rate_key(binding.source.board),
+                priority=Priority.WAITED_FOR if binding.urgent else Priority.LISTING,
+            )
+            for binding in bindings
+        ]
+    )
+    # The read sets the true time when it ends. This one only keeps the source from being due.
+    Binding.objects.filter(pk__in=[binding.pk for binding in bindings]).update(
+        next_read_at=F("freshness") + timezone.now(), urgent=False
+    )
+    return len(bindings)
+
+
+@retried
+def _plan_details() -> int:
+    locked = due_jobs().select_for_update(skip_locked=True).order_by("check_at", "id")
+    columns = ("id", "urgent", "source", "family", "board_key", "board_url")
+    jobs = list(locked.values_list(*columns)[:BATCH])
+    groups: dict[tuple[bool, int | None, str], list[str]] = defaultdict(list)
+    for job_id, urgent, source_id, family, key, url in jobs:
+        rate_key = adapters.rate_key(Board(family=family, key=key, url=url))
+        groups[urgent, source_id, rate_key].append(job_id)
+    queue(
+        [
+            Task(
+                kind=Kind.FETCH_DETAIL,
+                input_key=f"{Kind.FETCH_DETAIL}:{digest(' '.join(sorted(batch)))}",
+                source_id=source_id,
+                rate_key_id=rate_key,
+                priority=Priority.WAITED_FOR if urgent else Priority.DETAIL,
+                input={"jobs": batch},
+            )
+            for (urgent, source_id, rate_key), job_ids in groups.items()
+            for batch in batches(job_ids, _jobs_per_task())
+        ]
+    )
+    Job.objects.filter(id__in=[job[0] for job in jobs]).update(check_at=None)
+    return len(jobs)
+
+
+def queue(tasks: Sequence[Task]) -> None:
+    """A task that is queued already is not queued again, but moves up if a person now waits."""
+    keys = sorted({task.rate_key_id for task in tasks})
+    RateKey.objects.bulk_create([RateKey(key=key) for key in keys], ignore_conflicts=True)
+    Task.objects.bulk_create(tasks, ignore_conflicts=True)
+    if urgent := [task.input_key for task in tasks if task.priority == Priority.WAITED_FOR]:
+        Task.objects.filter(input_key__in=urgent).exclude(state=Task.State.DONE).update(
+            priority=Priority.WAITED_FOR, not_before=timezone.now()
+        )
+
+
+def _jobs_per_task() -> int:
+    spacing = max(settings.HOST_SPACING, TASK_SECONDS / MAX_JOBS_PER_TASK)
+    return max(int(TASK_SECONDS / spacing), 1)

@@ -1,0 +1,31 @@
+"""The sessions of this machine's own processes."""
+
+import os
+import socket
+
+from django.utils import timezone
+
+from runs import broker
+from runs.models import Device, Session
+
+
+def start_session() -> Session:
+    device, _ = Device.objects.get_or_create(name=socket.gethostname())
+    return Session.objects.create(device=device, pid=os.getpid())
+
+
+def end_session(session: Session, *, died: bool = False) -> None:
+    why = "The worker died." if died else "The worker was stopped."
+    broker.take_back(session.leases.all(), why, is_lost=died)
+    Session.objects.filter(pk=session.pk).update(ended_at=timezone.now())
+
+
+def end_dead_sessions(*, died: bool = True) -> None:
+    """Here a dead holder can be told from a slow one, so its leases need not run out."""
+    for session in Session.objects.filter(ended_at=None, device__name=socket.gethostname()):
+        try:
+            os.kill(session.pid, 0)
+        except ProcessLookupError:
+            end_session(session, died=died)
+        except PermissionError:  # alive, and another user's
+            continue

@@ -1,0 +1,57 @@
+"""django-q2's part: a schedule that plans, and shifts in which its workers drain the queue."""
+
+import time
+
+from django.utils import timezone
+from django_q.conf import Conf
+from django_q.models import OrmQ, Schedule
+from django_q.tasks import async_task
+
+from observations import feed
+from runs import broker, planner
+from runs.models import Run, Session
+from runs.worker import Worker
+from scraping.models import PageCache
+
+SHIFT_SECONDS = 120  # well within Q_CLUSTER["timeout"], with time to finish the last tasks
+SCHEDULES = {"runs.shifts.tick": Schedule.MINUTES, "runs.shifts.tidy_up": Schedule.DAILY}
+
+
+def install_schedules() -> None:
+    for function, schedule_type in SCHEDULES.items():
+        defaults = {"func": function, "schedule_type": schedule_type, "minutes": 1}
+        Schedule.objects.get_or_create(name=function, defaults=defaults)
+
+
+def tick() -> None:
+    broker.expire_leases()
+    feed.sequence()
+    planner.plan()
+    if broker.has_work():
+        wake()
+
+
+def tidy_up() -> None:
+    PageCache.objects.filter(expires_at__lte=timezone.now()).delete()
+
+
+def shift() -> None:
+    end = time.monotonic() + SHIFT_SECONDS
+    Worker(Run.Trigger.SHIFT).work(should_stop=lambda: time.monotonic() > end)
+    if broker.has_work():
+        wake()
+
+
+def wake() -> None:
+    """Ask for a shift now, since the scheduler looks only every 30 seconds."""
+    is_asked_for = OrmQ.objects.filter(lock__lte=timezone.now()).exists()
+    if not is_asked_for and shifts_at_work() < Conf.WORKERS:
+        async_task("runs.shifts.shift")
+
+
+def shifts_at_work() -> int:
+    return Session.objects.live().filter(run__trigger=Run.Trigger.SHIFT).count()
+
+
+def is_work_waiting() -> bool:
+    return planner.due_bindings().exists() or planner.due_jobs().exists() or broker.has_work()

@@ -1,0 +1,186 @@
+"""`submit_observation`: the only writer of ads."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+
+from observations.batching import batches
+from observations.ledger import Origin
+from observations.models import Job, Read
+from observations.outcomes import VERDICTS, store_outcomes
+from observations.sightings import store_sightings
+from observations.transactions import retried
+from runs import broker
+from runs.models import LEASE_TIME, Lease, Session, Task
+from runs.outages import note_connection
+from runs.policy import Refused, check_scope
+from runs.reads import finish_read, job_problem, suggest_boards
+from scraping.contract.errors import Problem
+from scraping.contract.messages import Kind, Outcome, Result, Sighting
+from scraping.models import ROBOTS_SCOPE, PageCache
+from sources.models import Binding, JobSource
+
+ADS_PER_TRANSACTION = 200
+
+
+@dataclass
+class Receipt:
+    tally: Counter[str] = field(default_factory=Counter)
+    problem: Problem | None = None
+
+
+class AlreadySubmitted(Exception):
+    pass
+
+
+@dataclass
+class Submission:
+    """A result on its way in. Each transaction proves anew that the lease is held."""
+
+    lease_id: UUID
+    session: Session
+    result: Result
+    bundle: str
+    receipt: Receipt = field(default_factory=Receipt)
+    is_checked: bool = False
+
+
+def submit_observation(
+    lease_id: UUID, session: Session, result: Result, bundle: str = ""
+) -> Receipt:
+    """Store a result. Raises Refused if the lease is not the caller's or the result strays.
+
+    A long listing takes several transactions. Each job is stored with its fingerprint, so after
+    a crash between two of them the task's next attempt brings only the rest.
+    """
+    submission = Submission(lease_id, session, result, bundle)
+    *earlier, last = list(batches(result.sightings, ADS_PER_TRANSACTION)) or [[]]
+    try:
+        for sightings in earlier:
+            submission.receipt.tally += _store_part(submission, sightings)
+            if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
+                broker.heartbeat(session)
+        return _store_rest(submission, last)
+    except AlreadySubmitted:
+        return Receipt()
+
+
+@retried
+def _store_part(submission: Submission, sightings: list[Sighting]) -> Counter[str]:
+    lease, origin = _enter(submission)
+    return Counter() if _is_outdated(lease) else _store_sightings(sightings, origin)
+
+
+@retried
+def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
+    lease, origin = _enter(submission)
+    task, result = lease.task, submission.result
+    receipt = Receipt(submission.receipt.tally.copy())
+    offline = note_connection(task.rate_key_id, result)
+    task.state = Task.State.DONE
+    if task.kind == Kind.FETCH_DETAIL:
+        _store_details(task, result, origin, receipt, offline)
+    elif _is_outdated(lease):
+        Binding.objects.filter(source=task.source_id).update(next_read_at=origin.now, urgent=True)
+    else:
+        receipt.tally += _store_sightings(sightings, origin)
+        _advance_listing(lease, result, origin, receipt, offline)
+    PageCache.objects.remember(ROBOTS_SCOPE, result.robots)
+    lease.submitted = True
+    broker.end(lease, result, receipt.problem, receipt.tally)
+    task.save(update_fields=["state", "input", "read"])
+    return receipt
+
+
+def _enter(submission: Submission) -> tuple[Lease, Origin]:
+    """Lock the lease, and make sure that it is current and that the result keeps to its task."""
+    now, result = timezone.now(), submission.result
+    mine = Lease.objects.filter(id=submission.lease_id, session=submission.session)
+    lease = mine.select_for_update(of=["self"]).select_related("task").first()
+    if lease and lease.submitted:
+        raise AlreadySubmitted
+    if lease is None or lease.ended_at or lease.expires_at <= now:
+        raise Refused("The lease has expired, or is not the caller's.")
+    lease.session, task = submission.session, lease.task
+    if task.source_id:
+        sources = JobSource.objects.select_for_update(of=["self"]).select_related("binding")
+        task.source = sources.get(pk=task.source_id)
+    if not submission.is_checked and not _is_outdated(lease):
+        asked = Job.objects.filter(id__in=task.input.get("jobs", []))
+        check_scope(task, result, {job.id: job.ref for job in asked})
+        for reading in result.readings:
+            reading.fetched_at = min(max(reading.fetched_at, lease.granted_at), now)
+        submission.is_checked = True
+    return lease, Origin(source=task.source, lease_id=lease.id, bundle=submission.bundle, now=now)
+
+
+def _is_outdated(lease: Lease) -> bool:
+    """The source was changed while its listing was read."""
+    source = lease.task.source
+    return (
+        lease.task.kind == Kind.DISCOVER
+        and source is not None
+        and source.binding.revision != lease.revision
+    )
+
+
+def _store_sightings(sightings: list[Sighting], origin: Origin) -> Counter[str]:
+    assert origin.source
+    return store_sightings(origin.source, sightings, origin) if sightings else Counter()
+
+
+def _advance_listing(
+    lease: Lease, result: Result, origin: Origin, receipt: Receipt, offline: bool
+) -> None:
+    task, source, tally = lease.task, origin.source, receipt.tally
+    assert source
+    read = task.read or Read(source=source, started_at=lease.granted_at)
+    if result.progress:
+        before = (
+            task.input["progress"]["listed"] if task.input.get("revision") == lease.revision else []
+        )
+        tally["unchanged"] += len(result.progress.listed) - len(before) - len(result.sightings)
+    PageCache.objects.remember(source.binding.cache_scope, result.cache)
+    suggest_boards(source, result.boards or [])
+    if result.progress and result.verdict is None:
+        task.state = Task.State.QUEUED
+        task.input = {
+            "revision": lease.revision,
+            "progress": result.progress.model_dump(mode="json"),
+        }
+    else:
+        task.input = {}
+        closing, receipt.problem = finish_read(source, read, result, origin, offline=offline)
+        tally += closing
+    read.new += tally["new"]
+    read.changed += tally["changed"]
+    read.closed += tally["closed"]
+    read.save()
+    task.read = read
+
+
+def _store_details(
+    task: Task, result: Result, origin: Origin, receipt: Receipt, offline: bool
+) -> None:
+    job_ids, outcomes = task.input["jobs"], result.outcomes
+    if result.problem and not outcomes:  # the executor crashed, on any one of them
+        outcomes = [Outcome(job_id=job_id, problem=result.problem) for job_id in job_ids]
+    tally = store_outcomes(job_ids, outcomes, origin, host_is_down=bool(result.problem))
+    receipt.tally += tally
+    failed = next((o for o in outcomes if o.problem and o.problem.category not in VERDICTS), None)
+    if failed and failed.problem:
+        receipt.problem = job_problem(Job.objects.get(id=failed.job_id).url, failed.problem)
+    if not (source := origin.source):
+        return
+    if receipt.problem and not source.error and not offline:
+        source.error_category, source.error = receipt.problem.category, receipt.problem.message
+        source.save(update_fields=["error_category", "error"])
+    # The read that found these jobs gets the credit for them.
+    if counts := {
+        name: F(name) + tally[name] for name in ("new", "changed", "closed") if tally[name]
+    }:
+        newest = source.reads.order_by("-started_at").values_list("pk", flat=True).first()
+        Read.objects.filter(pk=newest or 0).update(**counts)

@@ -1,0 +1,103 @@
+"""All that an operator can do to a source. The pages, the admin and the commands call these."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from scraping import adapters
+from scraping.contract.hashing import digest
+from scraping.contract.messages import Board
+from scraping.urls import plain_form, tidy_url
+from sources.audit import Actor, record
+from sources.models import Binding, JobSource
+
+# A change to one of these may change what a read lists.
+SCOPE_SETTINGS = frozenset({"config", "token", "max_pages", "needs_rendering"})
+
+
+def identity_of(board: Board) -> str:
+    return digest(plain_form(urlsplit(board.url)))
+
+
+def find_source(text: str) -> JobSource | None:
+    """By id, or by any URL that would add it."""
+    if text.strip().isdecimal():
+        return JobSource.objects.filter(pk=int(text)).first()
+    return JobSource.objects.filter(
+        identity=identity_of(adapters.board_for(tidy_url(text)))
+    ).first()
+
+
+def add_source(pasted: str, *, by: Actor, urgent: bool = False) -> tuple[JobSource, bool]:
+    """Returns the source, and whether it is new. Raises BadURL. Makes no request."""
+    board = adapters.board_for(tidy_url(pasted))
+    same = JobSource.objects.filter(identity=identity_of(board))
+    if source := same.first():
+        return source, False
+    try:
+        with transaction.atomic():
+            source = JobSource.objects.create(
+                identity=identity_of(board), url=board.url, family_id=board.family, key=board.key
+            )
+            risk = adapters.get(board.family).risk
+            Binding.objects.create(source=source, adapter_id=board.family, risk=risk, urgent=urgent)
+            record(by, "add", source)
+    except IntegrityError:  # someone else was faster
+        return same.get(), False
+    return source, True
+
+
+@transaction.atomic
+def pause(source: JobSource, *, by: Actor) -> None:
+    if JobSource.objects.filter(pk=source.pk, paused=False).update(paused=True):
+        record(by, "pause", source)
+
+
+@transaction.atomic
+def resume(source: JobSource, *, by: Actor) -> None:
+    if JobSource.objects.filter(pk=source.pk, paused=True).update(paused=False):
+        record(by, "resume", source)
+
+
+@transaction.atomic
+def rerun(source: JobSource, *, by: Actor) -> None:
+    _read_now(source)
+    record(by, "rerun", source)
+
+
+@transaction.atomic
+def sweep(*, by: Actor) -> None:
+    """Read every source once, due or not, behind whatever a person waits for."""
+    Binding.objects.filter(source__paused=False).update(next_read_at=timezone.now())
+    record(by, "sweep", "all sources")
+
+
+@transaction.atomic
+def confirm_drop(source: JobSource, *, by: Actor) -> None:
+    """The held ads close with the read that this asks for, if they are still missing then."""
+    if JobSource.objects.filter(pk=source.pk, held_since__isnull=False).update(drop_confirmed=True):
+        _read_now(source)
+        record(by, "confirm drop", source)
+
+
+@transaction.atomic
+def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
+    binding = Binding.objects.select_for_update().get(source=source)
+    changed = {name: value for name, value in settings.items() if getattr(binding, name) != value}
+    if not changed:
+        return
+    revision = F("revision") + int(bool(SCOPE_SETTINGS & changed.keys()))
+    Binding.objects.filter(source=source).update(**changed, revision=revision)
+    _read_now(source)
+    shown = {
+        name: "(secret)" if name == "token" else [str(getattr(binding, name)), str(value)]
+        for name, value in changed.items()
+    }
+    record(by, "reconfigure", source, **shown)
+
+
+def _read_now(source: JobSource) -> None:
+    Binding.objects.filter(source=source).update(next_read_at=timezone.now(), urgent=True)

@@ -1,0 +1,82 @@
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.support.factories import BOARD, jobs
+from tests.support.product import wait_until
+from tests.support.servers import free_port
+
+
+@contextmanager
+def up(installed, *options):
+    """Yields the process, its address and the operator's password."""
+    port = free_port()
+    with installed.started("up", "--port", port, *options) as process:
+        lines = iter(process.stdout.readline, "")
+        password = next(line.split()[-1] for line in lines if "password:" in line)
+        yield process, f"http://127.0.0.1:{port}", password
+
+
+def processes():
+    """Each live process's id, with its parent's id and its command."""
+    table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
+    rows = (line.split(None, 3) for line in table.splitlines())
+    return {int(pid): (int(parent), args) for pid, parent, stat, args in rows if stat[0] != "Z"}
+
+
+def descendants(pid):
+    table, found = processes(), [pid]
+    for parent in found:
+        found += [child for child, (its_parent, _) in table.items() if its_parent == parent]
+    return {child: table[child][1] for child in found[1:]}
+
+
+def sign_in(page, address, password):
+    page.goto(address)
+    page.get_by_label("Username").fill("operator")
+    page.locator("[name=password]").fill(password)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("**/sources/")
+
+
+def test_it_shows_the_ads_of_a_source_added_in_the_browser(installed, internet, page):
+    internet.boards[BOARD] = jobs(3, title="Polymechanikerin")
+    with up(installed) as (process, address, password):
+        sign_in(page, address, password)
+        page.locator("input[name=url]").fill("Boards.Greenhouse.io/acme ")
+        page.get_by_role("button", name="Add source").click()
+        expect(page.locator(".jc-ads")).to_have_text("3", timeout=30_000)
+        page.locator(".jc-ads").click()
+        expect(page.get_by_role("link", name="Polymechanikerin")).to_have_count(3)
+
+        page.goto(f"{address}/admin/runs/run/")
+        expect(page.locator("#result_list")).to_contain_text("django-q2 shift")
+        page.goto(f"{address}/api/v1/docs")
+        expect(page.get_by_text(re.compile(r"/api.?/v1.?/lookup")).first).to_be_visible()
+        page.goto("about:blank")
+
+        started = descendants(process.pid)
+        assert len(started) >= 6
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 0
+        wait_until(lambda: not started.keys() & processes().keys(), 5)
+
+
+def test_it_keeps_the_demo_apart_and_leaves_nothing_behind_when_killed(installed, internet):
+    with up(installed, "--demo") as (process, address, _):
+        assert httpx.get(f"{address}/healthz", timeout=30).status_code == 200
+        demo = {"JOBCACHE_HOME": str(installed.home / "demo"), "DATABASE_URL": ""}
+
+        def languages():
+            return set(re.findall(r'"language":"(\w+)"', installed("export", **demo).out))
+
+        wait_until(lambda: languages() == {"de", "fr", "it", "en"})
+        started = descendants(process.pid)
+        process.kill()
+        wait_until(lambda: not started.keys() & processes().keys(), 10)
+    assert installed.ads() == []
+    assert internet.requests == []
