@@ -68,6 +68,10 @@ class Adapter:
     def detect(self, url: SplitResult) -> Board | JobRef | None:
         return None
 
+    def detect_in_page(self, url: str, html: str) -> list[Board]:
+        """Boards that only a page's markers give away: a custom domain, or a widget's settings."""
+        return []
+
     def embedded_id(self, url: SplitResult) -> str:
         """The job id in a URL that names no board, such as `?gh_jid=` on an employer's site."""
         return ""
