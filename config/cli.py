@@ -1,5 +1,6 @@
 """The `jobcache` command: Django's own, with errors that take one line."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -24,13 +25,20 @@ def main() -> None:
         print(USAGE)
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads burn CPU
+    tune_process()
     try:
         _run(arguments)
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # as in `jobcache export | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def tune_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads burn CPU
+    gc.set_threshold(100_000, 20)  # ads are many small objects, and hardly any form a cycle
+    # httpx would import click, rich and pygments for a command line of its own.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 def _run(arguments: list[str]) -> None:

@@ -5,9 +5,10 @@ from ninja import Router
 from pydantic import StringConstraints
 
 from observations import schemas
+from observations.history import history
 from observations.lookup import ads_of_role, current_role, find_role
-from observations.models import Ad, Observation
-from observations.shape import public_ads, public_observation
+from observations.models import Ad
+from observations.shape import public_ads
 
 router = Router(tags=["ads"])
 
@@ -33,10 +34,10 @@ def ad(request: HttpRequest, ad_id: Id) -> Any:
 
 
 @router.get("/ads/{ad_id}/history", response=answers(list[schemas.Observation]))
-def history(request: HttpRequest, ad_id: Id) -> Any:
+def ad_history(request: HttpRequest, ad_id: Id) -> Any:
     """Every change to an ad, oldest first."""
-    if rows := Observation.objects.filter(ad=ad_id).order_by("number"):
-        return [public_observation(row) for row in rows]
+    if found := Ad.objects.filter(id=ad_id).first():
+        return history(found)
     raise Http404("No ad has this id.")
 
 

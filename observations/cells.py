@@ -83,14 +83,14 @@ def merge(
     fields = dict(current)
     changes: dict[str, Entry] = {}
     for name in own - claims.keys():
-        changes[name] = {"old": fields.pop(name)["cell"], "new": None}
+        changes[name] = {"old": fields.pop(name), "new": None}
     for name, claim in claims.items():
         old, new = current.get(name), voice.entry(name, claim, number)
         if old and name not in own and not _outranks(new, old, voice):
             continue
         if old is None or old["cell"] != new["cell"]:
             fields[name] = new
-            changes[name] = {"old": old and old["cell"], "new": new}
+            changes[name] = {"old": old, "new": new}
         elif _has_better_evidence(new, old, voice):
             fields[name] = new | {"observation": old["observation"]}
     return fields, changes

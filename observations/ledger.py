@@ -1,16 +1,17 @@
 """One transaction's changes to jobs and ads: locked together, and written together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Model, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from observations.bulk import write
 from observations.models import (
     Ad,
     Alias,
@@ -27,7 +28,6 @@ from scraping.contract.messages import JobRef
 from scraping.identity import role_id
 from sources.models import JobSource
 
-M = TypeVar("M", bound=Model)
 Kind = Observation.Kind
 
 
@@ -127,12 +127,12 @@ class Ledger:
         new_jobs = [job for job in self.jobs.values() if job.id not in self._loaded]
         roles = sorted({job.role_id for job in new_jobs})
         Role.objects.bulk_create([Role(id=role) for role in roles], ignore_conflicts=True)
-        _write([job for job in self.jobs.values() if self._loaded.get(job.id) != _values(job)])
-        _write(list(self._changed_ads.values()))
-        Observation.objects.bulk_create(self.history)
-        ObjectRef.objects.bulk_create(self.payloads)
+        write([job for job in self.jobs.values() if self._loaded.get(job.id) != _values(job)])
+        write(list(self._changed_ads.values()))
+        write(self.history)
+        write(self.payloads)
         Alias.objects.bulk_create(self.aliases.values(), ignore_conflicts=True)
-        _write(self.presences)
+        write(self.presences)
         for old, new in self.merged.items():
             Presence.objects.filter(job=old).update(job=new)
             Alias.objects.filter(Q(job=old) | Q(id=old)).update(job=new)
@@ -161,18 +161,3 @@ def recount_open_ads(source_ids: Iterable[int]) -> None:
 
 def _values(job: Job) -> dict[str, Any]:
     return {name: value for name, value in vars(job).items() if name != "_state"}
-
-
-def _write(rows: Sequence[M]) -> None:
-    """New rows are plain inserts: if another transaction made one first, this one must retry."""
-    if not rows:
-        return
-    model = type(rows[0])
-    known = [row for row in rows if not row._state.adding]
-    model._default_manager.bulk_create([row for row in rows if row._state.adding])
-    model._default_manager.bulk_create(
-        known,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=[f.name for f in model._meta.concrete_fields if not f.primary_key],
-    )

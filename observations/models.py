@@ -8,6 +8,13 @@ from scraping.contract.messages import Board, JobRef
 from sources.models import CATEGORIES, VERDICTS, AppendOnly, JobSource
 
 
+def index_where_set(column: str, name: str) -> models.Index:
+    """For a column that is nearly always null: SQLite would use a full index to find the nulls."""
+    return models.Index(
+        fields=[column], name=name, condition=models.Q((f"{column}__isnull", False))
+    )
+
+
 class Status(models.TextChoices):
     OPEN = "open"
     CLOSED = "closed"
@@ -56,7 +63,9 @@ class Job(models.Model):
     external_id = models.CharField(max_length=200, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
-    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
     strength = models.SmallIntegerField(default=0)  # of the reading that settled its languages
     fetched_at = models.DateTimeField(null=True, blank=True)
 
@@ -73,9 +82,8 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["external_id"], name="job_by_external_id"),
-            models.Index(
-                fields=["check_at"], name="job_due", condition=models.Q(check_at__isnull=False)
-            ),
+            index_where_set("check_at", "job_due"),
+            index_where_set("merged_into", "job_merged"),
         ]
 
     def __str__(self) -> str:
@@ -126,11 +134,14 @@ class Ad(models.Model):
     closed_at = models.DateTimeField(null=True, blank=True)
     close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
     superseded_by = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, related_name="+"
+        "self", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
     version = models.PositiveIntegerField(default=0)  # the number of its newest Observation
     # Last, so that SQLite reaches the other columns without reading through it.
     fields = models.JSONField(default=dict, encoder=Encoder, decoder=Decoder)
+
+    class Meta:
+        indexes = [index_where_set("superseded_by", "ad_superseded")]
 
     def __str__(self) -> str:
         return str(self.cell("title") or self.id)
@@ -162,7 +173,7 @@ class Read(models.Model):
 
 
 class Observation(AppendOnly):
-    """One change to an ad. `changes` maps each field to `{old: cell, new: entry}`."""
+    """One change to an ad. `changes` maps each field to its old and new entry; see history.py."""
 
     class Kind(models.TextChoices):
         OPENED = "opened"

@@ -54,9 +54,10 @@ def _open_ad(
         first_seen=now,
         changed_at=now,
     )
-    ad.fields, changes = cells.merge({}, cast(Any, observation.fields), voice, 1)
+    claims = cast(Any, observation.fields)
+    ad.fields = {name: voice.entry(name, claim, 1) for name, claim in claims.items()}
     ledger.ads[job.id].append(ad)
-    ledger.record(ad, Kind.OPENED, changes)
+    ledger.record(ad, Kind.OPENED)
     ledger.tally["new"] += 1
     if job.state == Job.State.CLOSED:
         ledger.close_ad(ad, job.close_reason)

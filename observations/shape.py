@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from observations.batching import batches
 from observations.cells import timestamp
-from observations.models import Ad, Observation, Presence
+from observations.models import Ad, Presence
 
 Json = dict[str, Any]
 
@@ -59,23 +59,4 @@ def public_field(entry: Json) -> Json:
         "cell": entry["cell"],
         "observed_at": entry["observed_at"],
         "evidence": entry["evidence"],
-    }
-
-
-def public_observation(row: Observation) -> Json:
-    return {
-        "ad_id": row.ad_id,
-        "number": row.number,
-        "kind": row.kind,
-        "cause": row.cause,
-        "reason": row.reason or None,
-        "at": timestamp(row.at),
-        "changes": {
-            name: {
-                "old": change["old"],
-                "new": change["new"] and change["new"]["cell"],
-                "evidence": change["new"]["evidence"] if change["new"] else [],
-            }
-            for name, change in row.changes.items()
-        },
     }

@@ -9,6 +9,8 @@ import django
 from django.conf import settings
 from django.core.management import call_command
 
+from config.cli import tune_process
+
 
 def die_with_parent() -> None:
     """Standard input is a pipe from the parent, so it ends however the parent does."""
@@ -33,6 +35,7 @@ def serve(port: int) -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     Thread(target=die_with_parent, daemon=True).start()
     if sys.argv[1] == "web":
         serve(int(sys.argv[2]))

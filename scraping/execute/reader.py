@@ -7,18 +7,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from scraping import normalize
 from scraping.adapters.base import MALFORMED, Adapter
 from scraping.contract.bundles import encode_payload
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef, Observation, Reading, Stage
-from scraping.normalize import observe
 from scraping.urls import web_link
 
 
 def parser_version(adapter: Adapter) -> int:
     """It grows whenever the adapter or the normaliser changes."""
-    return adapter.version + observe.VERSION
+    return adapter.version + normalize.VERSION
 
 
 def malformed(error: Exception) -> str:
@@ -59,11 +59,13 @@ class Reader:
 
 
 def parse(adapter: Adapter, job: JobRef, evidence: Evidence) -> Reading:
+    from scraping.normalize.observe import observe  # an unchanged read never needs the rules
+
     try:
         postings = adapter.parse(job, evidence.raw)
         by_language: dict[str, Observation] = {}
         for posting in postings:
-            observation = observe.observe(posting, job, evidence.fetched_at)
+            observation = observe(posting, job, evidence.fetched_at)
             by_language.setdefault(observation.language, observation)
         return Reading(
             job=job,

@@ -27,8 +27,6 @@ from scraping.normalize.work_mode import read_work_mode
 from scraping.normalize.workload import read_workload
 from scraping.urls import web_link
 
-# Raise it when a rule changes, so that replay knows which ads were read by an older one.
-VERSION = 1
 DEFAULT_TIME_ZONE = "Europe/Zurich"
 # Each reads one field from the ad's words, where the vendor has not stated it.
 RULES: dict[str, Callable[[Ad], Claim[Any] | None]] = {
