@@ -2,26 +2,61 @@
 
 from typing import Any
 
+
+def _link(title: str, icon: str, path: str, permission: str) -> dict[str, Any]:
+    """Icons are names from Material Symbols."""
+    return {
+        "title": title,
+        "icon": icon,
+        "link": path,
+        "permission": lambda request: request.user.has_perm(permission),
+        "active": lambda request: request.path.startswith(path),
+    }
+
+
+NAVIGATION = {
+    "": [
+        _link("Sources", "rss_feed", "/sources/", "sources.view_jobsource"),
+        _link("Ads", "article", "/admin/observations/ad/", "observations.view_ad"),
+    ],
+    "Records": [
+        _link("Reads", "fact_check", "/admin/observations/read/", "observations.view_read"),
+        _link("Attempts", "history", "/admin/runs/scrapeevent/", "runs.view_scrapeevent"),
+        _link("Queue", "pending_actions", "/admin/runs/task/", "runs.view_task"),
+        _link("Actions", "badge", "/admin/sources/operatoraction/", "sources.view_operatoraction"),
+    ],
+    "Access": [
+        _link("Users", "group", "/admin/auth/", "auth.view_user"),
+        _link("API tokens", "key", "/admin/config/apitoken/", "config.view_apitoken"),
+        _link("API docs", "api", "/api/v1/docs", "observations.view_ad"),
+    ],
+}
+
+TEAL = {
+    "50": "#f0fdfa",
+    "100": "#ccfbf1",
+    "200": "#99f6e4",
+    "300": "#5eead4",
+    "400": "#2dd4bf",
+    "500": "#14b8a6",
+    "600": "#0f766e",  # Unfold puts white text on this one
+    "700": "#115e59",
+    "800": "#134e4a",
+    "900": "#0b3b38",
+    "950": "#042f2e",
+}
+
 UNFOLD: dict[str, Any] = {
     "SITE_TITLE": "JobCache",
     "SITE_HEADER": "JobCache",
-    "SITE_URL": "/sources/",
-    "SITE_SYMBOL": "work",
+    "SITE_URL": None,
     "SITE_FAVICONS": [
         {"rel": "icon", "type": "image/svg+xml", "href": "/static/jobcache/icon.svg"}
     ],
-    "STYLES": ["/static/jobcache/console.css"],
+    "SHOW_HISTORY": False,  # the log of operator actions has all of it
+    "COLORS": {"primary": TEAL},
+    "STYLES": ["/static/jobcache/frame.css", "/static/jobcache/console.css"],
     "SIDEBAR": {
-        "show_all_applications": True,
-        "navigation": [
-            {
-                "items": [
-                    {"title": "Sources", "icon": "rss_feed", "link": "/sources/"},
-                    {"title": "Ads", "icon": "article", "link": "/admin/observations/ad/"},
-                    {"title": "Attempts", "icon": "history", "link": "/admin/runs/scrapeevent/"},
-                    {"title": "API", "icon": "api", "link": "/api/v1/docs"},
-                ]
-            }
-        ],
+        "navigation": [{"title": title, "items": links} for title, links in NAVIGATION.items()]
     },
 }

@@ -1,19 +1,18 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView
 
-from config import views
 from config.api import api
-from sources import views as source_views
+from config.views.health import health
 
 admin.autodiscover()
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="sources")),
-    path("healthz", views.health),
-    path("sources/", source_views.source_list, name="sources"),
-    path("sources/add/", source_views.add, name="add-source"),
-    path("sources/<int:pk>/<slug:action>/", source_views.act, name="source-action"),
+    path("healthz", health),
+    path("", include("sources.views.urls")),
+    path("", include("observations.views.urls")),
+    path("", include("runs.views.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
 ]
