@@ -19,14 +19,16 @@ NUMBER = rf"\d\d?(?:[.,]5)?|{'|'.join(sorted(NUMBERS, key=len, reverse=True))}"
 UNIT = r"years?|yrs?|yoe|(?:berufs)?jahre?n?|jahrige?[nrms]?|ans?|annees?|ann[io]|ennale"
 MONTHS = r"months?|monate?n?|mois|mesi"
 YEARS = re.compile(
-    rf"(?<![\w.,'])(?P<low>{NUMBER})(?: \(\d\d?\+?\))?"
-    rf"(?:\+?(?: (?:{UNIT}))?-? ?(?:-|/|to|bis|a|and|und|et|e(?: i)?|ai|or|oder|ou|o) ?"
+    rf"(?<![\w.,])(?<!\d')(?<!bac\+)(?<!bac \+)(?<!bac \+ )(?P<low>{NUMBER})(?: \(\d\d?\+?\))?"
+    rf"(?:\+?(?: (?:{UNIT})(?! (?:and|und|et|e) ))?-? ?(?:-|/|to|bis|a|and|und|et|e(?: i)?|ai|or|oder|ou|o) ?"
     rf"(?:max\w*\.? )?(?P<high>{NUMBER}))?"
     rf"(?P<plus> ?\+| plus| or more| oder mehr| ou plus| o piu)?[ -]?"
-    rf"(?:{UNIT}|(?P<months>{MONTHS}))\b"
+    rf"(?:{UNIT}|(?P<months>{MONTHS}))\b(?:\(s\))?\+?"
 )
-MOST_YEARS, MOST_YEARS_OF_NO_ONE = 20, 15
+MOST_YEARS, MOST_YEARS_OF_NO_ONE = 20, 10
 AT_LEAST = ("at least ", "minimum ", "mindestens ", "mind. ", "au moins ", "almeno ")
+SINCE = ("seit", "depuis", "da")
+HAS = r"\w (?:has|boasts|brings|hat|verfugt|blickt|possede|dispose|compte|ha) "
 WHOSE = ("candidate", "seeking", "company", "colleague")
 
 CUES = Terms("experience", "cue")
@@ -79,12 +81,12 @@ def _is_requirement(match: re.Match[str], hits: Hits) -> bool:
     line, (start, end) = hits.passage, match.span()
     if hits.after(end, "not experience", within=0) or hits.before(start, "side", within=2):
         return False
-    if (time := hits.before(start, "time", within=2, clause=True)) and not hits.before(
-        start, "experience", within=line.count_words(time.end, start) - 1
-    ):
+    if _is_a_span_of_time(match, hits):
         return False
     if not _is_experience(match, hits):
         return False
+    is_demanded = bool(match["high"]) or line.folded[:start].endswith(AT_LEAST)
+    is_bounded = is_demanded or "+" in match[0]
     whose = hits.before(start, *WHOSE)
     if (
         not whose
@@ -94,7 +96,10 @@ def _is_requirement(match: re.Match[str], hits: Hits) -> bool:
         whose = hits.after(end, *WHOSE)
         return whose is not None and whose.kind == "candidate"
     if not whose:
-        return (_number(match["low"], bool(match["months"])) or 0) <= MOST_YEARS_OF_NO_ONE
+        if re.search(HAS, line.folded[:start]):
+            return line.folded[:start].endswith(AT_LEAST)
+        is_long = (_number(match["low"], bool(match["months"])) or 0) > MOST_YEARS_OF_NO_ONE
+        return is_bounded or not is_long
     if whose.kind in ("candidate", "seeking"):
         return True
     # "We seek for our team a cook with", but not "we seek, for a firm with".
@@ -105,9 +110,24 @@ def _is_requirement(match: re.Match[str], hits: Hits) -> bool:
         start, "opener", within=2
     )
     is_far = line.count_words(whose.end, start) > 8 or ":" in line.text[whose.end : start]
-    is_bounded = bool(match["high"]) or line.folded[:start].endswith(AT_LEAST)
     return (
-        is_bounded or (bool(is_sought) and not is_of_the_firm) or (is_far and bool(match["plus"]))
+        is_demanded or (bool(is_sought) and not is_of_the_firm) or (is_far and bool(match["plus"]))
+    )
+
+
+def _is_a_span_of_time(match: re.Match[str], hits: Hits) -> bool:
+    """ "After 2 years", "children of 3 to 6 years", but not "you have worked since 3 years"."""
+    line, start = hits.passage, match.start()
+    if line.folded[:start].endswith((" in ", "dans ", "fra ")) or line.folded[:start] == "in ":
+        return True
+    time = hits.before(start, "time", "experience", within=2, clause=True)
+    if not time or time.kind == "experience":
+        return False
+    if line.folded[time.start : time.end] in SINCE:
+        has_worked = hits.around(Hit(time.start, match.end(), ""), "experience", within=5)
+        return not (has_worked and hits.before(start, "candidate"))
+    return not hits.after(match.end(), "experience", within=1) or not hits.before(
+        start, "candidate"
     )
 
 
@@ -125,5 +145,7 @@ def _is_experience(match: re.Match[str], hits: Hits) -> bool:
         return True
     if match["months"]:
         return False
-    is_bounded = match["plus"] or match["high"] or open_end(line, start, end) == "min"
+    is_bounded = (
+        "+" in match[0] or match["plus"] or match["high"] or open_end(line, start, end) == "min"
+    )
     return bool(is_bounded and FIELDS.find(line).after(end, "field", within=0))

@@ -21,6 +21,8 @@ ENOUGH_TEXT = 60
 LEAST_SHARE = 0.1  # of all words; fewer are a stray sentence in a text of another language
 
 ADDRESSING = 3  # the weight of "you" and its like
+ENGLISH = 0.7  # English phrases turn up in other ads far more often than the other way round
+SURE_LEAD = 4
 BOILERPLATE = Terms("function_words", "boilerplate")
 
 _loading = Lock()
@@ -35,7 +37,7 @@ def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
     is_long = len(text) > 4 * SAMPLE
     if is_long:
         words = [w for start in starts for w in body.words[start : start + SAMPLE].split()[1:-1]]
-        if language := _vote(words, lead=4):
+        if language := _vote(words, lead=SURE_LEAD):
             return language
     if language := _vote(_own_words(body), lead=1.25 if is_long else 1.7):
         return language
@@ -62,8 +64,11 @@ def _vote(words: list[bytes], lead: float) -> str | None:
     for word, count in Counter(filter(ballots.__contains__, words)).items():
         for language, weight in ballots[word]:
             votes[language] += weight * count
+    votes["en"] *= ENGLISH
     runner_up, most = sorted([0, 0, *votes.values()])[-2:]
-    if most < max(2, len(words) * LEAST_SHARE, runner_up * lead):
+    if lead < SURE_LEAD and votes["en"] in (runner_up, most):
+        lead = 1  # both languages are there, and the model would only toss a coin
+    if most < max(1.4, len(words) * LEAST_SHARE, runner_up * lead):
         return None
     winner = max(votes, key=votes.__getitem__)
     return None if winner == "other" else winner

@@ -24,7 +24,8 @@ PLAUSIBLE = {
 }
 STRONG_CURRENCIES = ("CHF", "EUR", "GBP", "USD", "$", "")
 PERIODS = ("hour", "day", "week", "month", "year", "other period")
-TOPICS = ("pay", "total", "other")
+TOPICS = ("pay", "paying", "total", "other")
+A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 
 CUES = Terms("salary", "cue")
 LABELS = Terms("salary", "label")
@@ -82,45 +83,83 @@ def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
         yield ad.title, True
     for sentence in CUES.sentences(ad.body, "€", "$", "£"):
         if DIGIT.search(sentence.text):
-            yield sentence.under_heading() if len(sentence.text) < 60 else sentence, False
+            is_bare = len(sentence.text) < 60 and not CONTEXT.find(sentence).of(*TOPICS)
+            yield sentence.under_heading() if is_bare else sentence, False
 
 
 def _could_be_pay(found: Sum, hits: Hits) -> bool:
     """Without a currency, a figure must follow a word for pay and be no year or postcode."""
     written = hits.passage.folded[found.start : found.end]
     looks_like_money = found.low >= 10_000 or re.search(r"\d[',.]\d\d|\.-", written)
-    return bool(looks_like_money and hits.before(found.start, "pay", within=4, clause=True))
+    return bool(looks_like_money and hits.before(found.start, "pay", within=5, clause=True))
 
 
 def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: bool) -> str:
-    line = hits.passage
-    right = hits.after(found.end, *TOPICS, "also", "including", within=3, clause=True)
-    if right and (right.kind not in TOPICS or "(" in line.text[found.end : right.start]):
-        right = None
+    """`pay`, `total` or `other`, by the words beside the sum."""
+    left, right = _named_before(found, hits), _named_after(found, hits)
+    is_gross = bool(hits.around(found, "gross", within=2))
+    if left and left.kind != "other" and left.end < previous_end:
+        left = None  # it names an earlier sum
+    if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
+        topic = right.kind
+    elif left:
+        topic = "other" if _is_an_extra(found, hits) and not is_gross else left.kind
+    elif is_gross or period == "hour" or is_heading or _is_offered(found, hits, period):
+        topic = "pay" if is_gross else "paying"
+    else:
+        return "other"
+    if topic != "paying":
+        return topic
+    is_anothers = left and hits.before(left.start, "third party", within=3, clause=True)
+    return "pay" if found.low >= A_LIVING.get(period, 20_000) and not is_anothers else "other"
+
+
+def _named_before(found: Sum, hits: Hits) -> Hit | None:
     left = hits.before(found.start, *TOPICS)
     while left and left.kind == "other" and hits.before(left.start, "including", within=1):
         left = hits.before(left.start, *TOPICS)
-    if left and Hit(left.start, left.end, "pay") in hits:
-        left = left._replace(kind="pay")  # "Praktikumsentschädigung" is no mere allowance
-    is_gross = hits.after(found.end, "gross", within=2, clause=True)
-    if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
-        return right.kind
-    if left and (left.kind == "other" or left.end >= previous_end):
-        is_an_extra = hits.before(found.start, "also", within=2) and found.high is None
-        return "other" if is_an_extra and not is_gross and found.low < 10_000 else left.kind
-    if is_gross or hits.before(found.start, "gross", within=2) or period == "hour":
-        return "pay"
-    stands_alone = line.count_words(0, found.start) + line.count_words(found.end) <= 4
-    is_offered = stands_alone or hits.before(found.start, "offer", within=2)
-    is_a_living = found.low >= {"month": 1200, "year": 15_000, "day": 200}.get(period, 20_000)
-    if is_a_living and (is_heading or (is_offered and (period or found.high))):
-        return "pay"
-    return "other"
+    # "Praktikumsentschädigung" is pay, though it ends like an allowance.
+    return next((hit for hit in hits.of("pay") if left and hit[:2] == left[:2]), left)
+
+
+def _named_after(found: Sum, hits: Hits) -> Hit | None:
+    right = hits.after(found.end, *TOPICS, "also", "with", "including", within=4, clause=True)
+    if (
+        right
+        and right.kind == "also"
+        and hits.passage.text[right.start : right.end] == "zusätzlich"
+    ):
+        return right._replace(kind="other")
+    if not right or right.kind not in TOPICS or "(" in hits.passage.text[found.end : right.start]:
+        return None
+    if right.kind == "paying" and hits.before(found.start, *TOPICS):
+        return None
+    return next((hit for hit in hits.of("pay") if hit[:2] == right[:2]), right)
+
+
+def _is_an_extra(found: Sum, hits: Hits) -> bool:
+    """The second half of "a fair salary and CHF 2'000 for your bike"."""
+    also = hits.before(found.start, "also", within=3)
+    if not also or hits.passage.text[also.start : also.end] == "è":
+        return False
+    return found.low < 10_000 and not hits.after(also.end, "pay", "paying")
+
+
+def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
+    line = hits.passage
+    if not period and found.high is None:
+        return False
+    # After "France:" comes one of several sums, each for some applicants.
+    opens_the_line = line.count_words(0, found.start) <= 2 and ":" not in line.text[: found.start]
+    return opens_the_line or bool(hits.before(found.start, "offer", within=5))
 
 
 def _period(found: Sum, hits: Hits) -> str:
     folded = hits.passage.folded
-    if THIRTEEN_TIMES.match(folded, found.end) and found.low < 20_000:
+    is_thirteen_times = THIRTEEN_TIMES.match(folded, found.end) or re.search(
+        r"\b1[234] ?[x×] ?$", folded[: found.start]
+    )
+    if is_thirteen_times and found.low < 20_000:
         return "month"
     if (inner := hits.after(found.start, *PERIODS)) and inner.end <= found.end:
         return inner.kind
@@ -133,7 +172,7 @@ def _period(found: Sum, hits: Hits) -> str:
     for hit in reversed(hits):
         if hit.end <= found.start and hit.kind in PERIODS and _is_period(hit, folded):
             names_the_pay = Hit(hit.start, hit.end, "pay") in hits or hits.around(
-                hit, "pay", "total", within=3
+                hit, "pay", "paying", "total", within=3
             )
             is_near = names_the_pay or hits.passage.count_words(hit.end, found.start) <= 2
             if is_near and _is_plausible(found, hit.kind):

@@ -52,7 +52,7 @@ def _levels(line: Passage) -> list[Seniority]:
 
 def _is_served(hit: Hit, aide: Hit, line: Passage) -> bool:
     if hit.start < aide.start:  # "CEO Assistant", but "Lead Dental Assistant"
-        return hit.kind == "executive"
+        return hit.kind == "executive" or "'s " in line.folded[hit.end : aide.start]
     return hit.kind in ("lead", "executive") or line.count_words(hit.end) > 0 < line.count_words(
         aide.end, hit.start
     )

@@ -10,14 +10,14 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from scraping.normalize.passage import Passage, Sentence
 
 LONGEST_WORD = 40
+CHOICE = re.compile(r"\(([^()]*)\)")
 CLAUSE_END = re.compile(r"[;!?]|,(?!\d)| - ")
 
 
@@ -28,16 +28,30 @@ def word_list(name: str) -> dict[str, list[str]]:
     for entry in re.split(r"\n(?=\S)", re.sub(r"(?m)^ *# .*", "", text).strip()):
         kind, _, terms = entry.partition(":")
         for term in filter(str.strip, terms.split(",")):
-            choices = (part.split("|") for part in re.split("[()]", term))
-            spelt_out = (" ".join("".join(parts).split()) for parts in product(*choices))
-            entries.setdefault(kind, []).extend(spelt_out)
+            entries.setdefault(kind, []).extend(dict.fromkeys(_spelt_out(term)))
     return entries
+
+
+def _spelt_out(term: str) -> Iterator[str]:
+    if not (choice := CHOICE.search(term)):
+        yield " ".join(term.split())
+        return
+    # Each choice gets a copy of the whole term, so one inside another comes out more than once.
+    for option in choice[1].split("|"):
+        yield from _spelt_out(term[: choice.start()] + option + term[choice.end() :])
 
 
 def any_of(name: str, kind: str) -> str:
     """A pattern for the terms of one kind, as they stand in folded text."""
     terms = sorted((Passage(term).folded for term in word_list(name)[kind]), key=len, reverse=True)
     return f"(?:{'|'.join(map(re.escape, terms))})"
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
 
 
 class Hit(NamedTuple):
@@ -67,7 +81,7 @@ class Hits(list[Hit]):
                 return hit if self._is_near(at, hit.start, within, clause) else None
         return None
 
-    def around(self, hit: Hit, *kinds: str, within: int = 99, clause: bool = True) -> Hit | None:
+    def around(self, hit: Span, *kinds: str, within: int = 99, clause: bool = True) -> Hit | None:
         return self.before(hit.start, *kinds, within=within, clause=clause) or self.after(
             hit.end, *kinds, within=within, clause=clause
         )
@@ -102,8 +116,11 @@ class Terms:
 
     def sentences(self, passage: Passage, *marks: str) -> Iterator[Sentence]:
         """Those that hold one of the terms, or one of these marks."""
-        cues = [hit.start for hit in self.find(passage)]
-        return passage.sentences(sorted(cues + passage.offsets(*marks)) if marks else cues)
+        matches = self._automaton[0].find_matches_as_indexes(
+            b" %b " % passage.words, overlapping=True
+        )
+        cues = [start for _, start, _ in matches] + passage.offsets(*marks)
+        return passage.sentences(sorted(cues))
 
     @cached_property
     def _automaton(self) -> tuple[BytesAhoCorasick, list[str]]:

@@ -14,8 +14,10 @@ MENTIONS = (*PLACES, *(f"maybe {place}" for place in PLACES))
 
 CUES = Terms("work_mode", *MENTIONS, "ignore")
 LABELS = Terms("work_mode", "label")
-CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", "rarely")
-DEGREE = Terms("work_mode", "whole", "no", "no after", "denial", "assent", "ignore")
+CONTEXT = Terms(
+    "work_mode", "job", "duty", "part", "option", "choice", "perk", "rarely", "past", "holiday"
+)
+DEGREE = Terms("work_mode", "whole", "no", "not", "no after", "denial", "ignore")
 
 FEW = r"[1-4]|one|two|three|four|ein(?:en|em)?|zwei|drei|vier"
 FEW += r"|un|deux|trois|quatre|uno|due|tre|quattro"
@@ -28,7 +30,7 @@ SOME_DAYS = re.compile(
 )
 # "Remote" is a way of working only where no noun follows it.
 NO_NOUN = re.compile(
-    r"$| ?[^a-z -]| -|-$| (?:or|and|in|from|with|for|at|but|if|is|as|on|up|oder|und|aus|mit|im|bei"
+    r"$| ?[^a-z -]| -|-$| (?:or|nor|noch|ni|and|in|from|with|for|at|but|if|is|as|on|up|oder|und|aus|mit|im|bei"
     r"|innerhalb|moglich|ist|zu|arbeiten|tatig|statt|ou|et|avec|depuis|en|a|de|dans|sur|possible|o|e|con"
     r"|per|su|nel|nella|presso|days?|one|two|three|four|five|every|options?|possibilit\w+|eligible"
     r"|environment|culture|team|flexibility|partiel|europe|emea|eu|us|usa|uk|global|worldwide)\b"
@@ -49,6 +51,12 @@ ANYWHERE = re.compile(r"anywhere|uberall|unabhangig|role|position|based")
 NO_BREAK = re.compile(r"\w $")
 WEEK = r"week|woche|semaine|settiman"
 MONDAY_TO_FRIDAY = r"monday\W+\w*\W*friday|montag bis freitag|lundi au vendredi|lunedi al venerdi"
+WEEKLY = r"(?:a|per|pro|die|par|alla?) (?:week|woche|semaine|settimana)\b"
+SOME_TIME = re.compile(
+    r"\b(?:days|weeks?|months?|\w*tagen?|wochen|monate?|jours|semaines|mois|giorni|settimane|mes[ei])\b"
+)
+YEARLY = re.compile(r"\b(?:years?|annually|\w*jahr|jahrlich|an|annee|anno)\b")
+PARTS = re.compile(r"[,;] |\b(?:and|plus|und|sowie|et|with|avec|con)\b")
 BREAKS = re.compile(r"[,;()]| - |\b(?:but|aber|sondern|mais|ma|and|und|et)\b")
 
 
@@ -98,6 +106,8 @@ def _readings(line: Passage, is_heading: bool) -> Iterator[Reading]:
         if hit.kind != place and not _is_about_the_job(hit, context, degree, is_heading):
             if line.folded.startswith("remote ") and is_heading and not hit.start:
                 yield "remote", Weight.HINT  # "Remote Bookkeeper"
+        elif context.before(hit.start, "past", within=6, clause=True):
+            continue
         elif _is_denied(hit, degree):
             if place in ("home", "remote") and not _is_whole(hit, degree):
                 # "Remote: No" leaves hybrid open, and "no home office" does not.
@@ -105,6 +115,12 @@ def _readings(line: Passage, is_heading: bool) -> Iterator[Reading]:
                     yield "onsite", Weight.STATEMENT
                 elif not degree.after(hit.end, "denial", within=0):
                     yield "onsite", Weight.HINT
+            elif (
+                place != "onsite"
+                and re.search(WEEKLY, line.folded)
+                and SOME_DAYS.search(line.folded)
+            ):
+                yield "hybrid", Weight.HINT  # "not fully remote, but two days a week"
         elif place == "onsite" or not _is_perk(hit, context):
             affirmed.setdefault(place, hit)
     if affirmed and (reading := _reading(affirmed, context, degree, is_heading)):
@@ -122,14 +138,19 @@ def _reading(
     if is_heading and not _has_share_beside(affirmed, line):
         is_split = bool(context.of("part"))  # in a title, a percentage is the workload
     if hybrid:
-        if (remote or onsite) and _is_offered_beside(hybrid, context, bool(remote and onsite)):
+        if _is_offered_beside(hybrid, context):
             return None
         return "hybrid", Weight.DETAIL if is_split else Weight.STATEMENT
     if away := remote or home:
-        if any(hit and _is_whole(hit, degree) for hit in (remote, home)):
+        mentions = CUES.find(line).of("home", "remote") if degree.of("whole") else ()
+        if any(hit and _is_whole(hit, degree) for hit in (remote, home, *mentions)):
             is_weekly = onsite and is_split and re.search(WEEK, line.folded)
             return ("hybrid" if is_weekly else "remote"), Weight.DETAIL
-        if is_split and not (is_rare and remote) and (home or onsite or not context.of("duty")):
+        if (
+            is_split
+            and not (is_rare and remote)
+            and (onsite or not context.around(away, "duty", within=6))
+        ):
             return "hybrid", Weight.DETAIL
         if onsite and not is_rare:
             return ("remote" if remote and is_choice else "hybrid"), Weight.HINT
@@ -138,7 +159,13 @@ def _reading(
             return ("remote", Weight.HINT if is_vague else Weight.STATEMENT)
         if home and is_heading and line.count_words() == line.count_words(home.start, home.end):
             return "remote", Weight.HINT  # the only place that the job has
-        return ("remote" if remote and ANYWHERE.search(line.folded) else "hybrid"), Weight.HINT
+        if remote:  # as an option, it may be for a day or for good
+            return ("remote", Weight.HINT) if ANYWHERE.search(line.folded) else None
+        if context.around(away, "duty", within=4) and not context.of("option"):
+            return None
+        if "from home" in line.folded and not context.of("option"):
+            return ("remote", Weight.HINT) if "you " in line.folded else None
+        return "hybrid", Weight.HINT
     assert onsite
     if is_rare:
         return None
@@ -177,7 +204,10 @@ def _is_about_the_job(hit: Hit, context: Hits, degree: Hits, is_heading: bool) -
             or SOME_DAYS.search(line.folded)
             or re.search(r"(?:^|[(,:-] ?|\b(?:or|oder|ou|o) )$", line.folded[: hit.start])
         )
-    return bool(context.of("job", "part", "option") or _is_whole(hit, degree))
+    if line.folded[hit.start : hit.end] == "office":
+        return bool(re.search(r"(?:\d ?%|days?|tage) $", line.folded[: hit.start]))
+    is_of_the_job = context.around(hit, "job", "option", within=8, clause=False)
+    return bool(is_of_the_job or context.around(hit, "part", within=4) or _is_whole(hit, degree))
 
 
 def _is_denied(hit: Hit, degree: Hits) -> bool:
@@ -189,8 +219,12 @@ def _is_denied(hit: Hit, degree: Hits) -> bool:
         and ":" not in folded[left.end : hit.start]
     ):
         return True
-    right = degree.after(hit.end, "no after", within=9)
-    if right and not BREAKS.search(folded, hit.end, right.start):
+    right = degree.after(hit.end, "no after", within=9) or degree.after(hit.end, "not", within=2)
+    if (
+        right
+        and not BREAKS.search(folded, hit.end, right.start)
+        and ":" not in folded[hit.end + 1 : right.start]
+    ):
         return True
     denial = degree.after(hit.end, "denial", within=2)
     return (
@@ -202,6 +236,8 @@ def _is_denied(hit: Hit, degree: Hits) -> bool:
 
 def _is_whole(hit: Hit, degree: Hits) -> bool:
     folded = degree.passage.folded
+    if "home" in hit.kind and re.match(r" full.?time", folded[hit.end :]):
+        return True
     for whole in degree.of("whole"):
         start, end = min(whole.end, hit.end), max(whole.start, hit.start)
         if start >= end or (
@@ -214,13 +250,22 @@ def _is_whole(hit: Hit, degree: Hits) -> bool:
 
 
 def _is_perk(hit: Hit, context: Hits) -> bool:
-    return bool(context.around(hit, "perk", within=12))
+    line = context.passage
+    start = max((part.end() for part in PARTS.finditer(line.folded, 0, hit.start)), default=0)
+    end = part.start() if (part := PARTS.search(line.folded, hit.end)) else len(line.folded)
+    kinds = {other.kind for other in context if start <= other.start < end}
+    clause = line.folded[start:end]
+    if re.search(WEEKLY, clause) or kinds & {"holiday", "duty"}:
+        return False
+    return "perk" in kinds or bool(SOME_TIME.search(clause) and YEARLY.search(clause))
 
 
-def _is_offered_beside(hybrid: Hit, context: Hits, with_both: bool) -> bool:
+def _is_offered_beside(hybrid: Hit, context: Hits) -> bool:
     """ "Remote or hybrid" settles nothing."""
-    is_listed = with_both and not SOME_DAYS.search(context.passage.folded)
-    return bool(context.around(hybrid, "choice", within=3 if is_listed else 1, clause=False))
+    choice = context.around(hybrid, "choice", within=1, clause=False)
+    others = CUES.find(context.passage)
+    kinds = (kind for kind in MENTIONS if "hybrid" not in kind)
+    return bool(choice and others.around(choice, *kinds, within=1, clause=False))
 
 
 def _has_share_beside(affirmed: dict[str, Hit], line: Passage) -> bool:

@@ -11,14 +11,19 @@ from scraping.normalize.passage import Passage
 from scraping.normalize.ranges import ends, open_end
 from scraping.normalize.terms import Hit, Hits, Terms
 
-PERCENT = r"(?: ?%| ?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
+PERCENT = r"(?: ?%|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
 TO = r" ?(?:-|/|bis(?: zu| max\.)?|to|a|al(?:l')?|und|and|et|e(?: il| l')?|oder|or|ou(?: a)?|o) ?"
 SHARE = re.compile(
-    rf"(?<![\d.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:{TO}\d\d{PERCENT}?)??"
+    rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:{TO}\d\d{PERCENT}?)??"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
 WITHOUT_SIGN = re.compile(
-    r"(?:pensum|workload):? (?P<low>\d0) ?- ?(?P<high>\d0|100)\b(?! ?(?:%|h|st))"
+    r"(?:pensum|workload|prozente):? (?P<low>\d0) ?- ?(?P<high>\d0|100)\b(?! ?(?:%|h|st))"
+)
+# What may follow a workload. Any other word says what the share is spent on: "60% engineering".
+NO_SUBJECT = re.compile(
+    r" ?(?:$|[^a-z ]|(?:ab|per|als|oder|und|fur|mit (?:der|option|flexib\w+|fixen)|an|bei|zu|zur|zum|nach|ist|sind|moglich|tatig|des|a"
+    r"|pour|et|avec|ou|selon|est|con|e|o|dal|presso|from|starting|with|and|or|for|at|is|as|to)\b)"
 )
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
 
@@ -59,8 +64,10 @@ def _is_workload(match: re.Match[str], hits: Hits, is_heading: bool) -> bool:
     line, (start, end) = hits.passage, match.span()
     if match[0].startswith("100") and _is_basis(line, start):
         return False
+    if line.folded[:start].endswith((" by ", " um ")):
+        return False
     right = hits.after(end, "workload", "job", "other", "share", within=2, clause=True)
-    if right and re.search(r"[()/|:\d]", line.folded[end : right.start]):
+    if right and re.search(r"[()/|:\d]|dès", line.text[end : right.end]):
         right = None
     is_next = right is not None and not line.count_words(end, right.start)
     left = hits.before(start, "workload", "job", "other")
@@ -81,11 +88,18 @@ def _is_workload(match: re.Match[str], hits: Hits, is_heading: bool) -> bool:
         )
     if left and is_named:
         return not re.search(r"%|\bdavon|\bdont|\bdi cui|of which", line.folded[left.end : start])
-    if hits.around(_span(match), "other", within=6):
+    other = hits.around(Hit(start, end, ""), "other", within=6)
+    if other and "%" not in line.folded[min(end, other.end) : max(start, other.start)].replace(
+        match[0], ""
+    ):
+        return False
+    if hits.before(start, "seeking", within=12) and line.folded.startswith((" in ", " im "), end):
+        return True
+    if not NO_SUBJECT.match(line.folded, end) or int(match["high"]) % 5:
         return False
     if hits.before(start, "job", within=3, clause=True) or hits.before(start, "seeking", within=12):
-        return int(match["high"]) % 5 == 0
-    stands_alone = line.count_words() - line.count_words(start, end) <= 6
+        return True
+    stands_alone = line.count_words() - line.count_words(start, end) <= 3
     return bool(match["low"]) and (stands_alone or match["high"] == "100")
 
 
@@ -95,10 +109,6 @@ def _is_part_of_a_title(line: Passage, hits: Hits, start: int) -> bool:
     if not other or re.search(r"[()|/]", line.folded[other.end : start]):
         return True
     return not re.search(r"[(,|/-] ?$|(?:mit|with|avec|con) $", line.folded[: other.start])
-
-
-def _span(match: re.Match[str]) -> Hit:
-    return Hit(*match.span(), "")
 
 
 def _is_basis(line: Passage, start: int) -> bool:
