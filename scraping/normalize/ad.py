@@ -1,11 +1,13 @@
 """The view of a Posting that all rules share, so that its text is prepared only once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scraping.normalize.passage import Passage
+from scraping.normalize import cues
+from scraping.normalize.passage import Passage, Sentence
 from scraping.normalize.posting import Posting
-from scraping.normalize.terms import Terms
+from scraping.normalize.terms import Hits, Terms, hits_from
 from scraping.normalize.text import clean_line, html_to_text
 
 MAX_LABEL = 400
@@ -37,6 +39,16 @@ class Ad:
             for name, value in posting.labels
             if (text := _label_text(value))
         ]
+        self._matches = cues.ALL.scan(self.body)
+
+    def hits(self, terms: Terms) -> Hits:
+        """Where one of the sets in `cues` is found in the text."""
+        return hits_from(self._matches.get(terms, ()), self.body)
+
+    def sentences(self, terms: Terms, *marks: str) -> Iterator[Sentence]:
+        """Those that hold one of its terms, or one of these marks."""
+        offsets = [hit.start for hit in self.hits(terms)] + self.body.offsets(*marks)
+        return self.body.sentences(sorted(offsets))
 
     def labelled(self, names: Terms) -> list[Label]:
         """The labels that go by one of these names, or by none."""

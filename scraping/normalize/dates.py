@@ -6,22 +6,17 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from scraping.contract.vocabulary import Claim
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Terms, word_list
+from scraping.normalize.terms import Terms, numbered
 from scraping.normalize.text import clean_line
 
 EARLIEST_YEAR = 2000  # anything older is a template's placeholder
-MONTHS = {
-    Passage(name).folded: int(kind)
-    for kind, names in word_list("dates").items()
-    if kind.isdigit()
-    for name in names
-}
+MONTHS = numbered("dates")
 DAYS_AGO = {"today": 0, "yesterday": 1, "two days ago": 2}
 DAYS_IN = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30}
 RELATIVE = Terms("dates", *DAYS_AGO, *DAYS_IN, "ago", "vague")
-DEADLINES = Terms("dates", "deadline")
 
 EPOCH = re.compile(r"(?:/Date\()?(\d{10}(?:\d{3}|\.\d+)?)(?:[+-]\d{4})?(?:\)/)?")
 ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
@@ -53,8 +48,12 @@ def deadline(value: Any, zone: tzinfo, fetched_at: datetime) -> str | None:
 
 def read_deadline(ad: Ad, zone: tzinfo, fetched_at: datetime) -> Claim[str] | None:
     """Only a full date counts, since a deadline can close the ad."""
-    for passage in (*(label.line for label in ad.labels), ad.body):
-        for cue in DEADLINES.find(passage):
+    for hits in (
+        *(cues.DEADLINE.find(label.line) for label in ad.labelled(cues.DEADLINE)),
+        ad.hits(cues.DEADLINE),
+    ):
+        passage = hits.passage
+        for cue in hits:
             found = _calendar_match(passage.folded[cue.end : cue.end + 50])
             if not found or passage.count_words(cue.end, cue.end + found.start()) > 3:
                 continue
@@ -64,13 +63,16 @@ def read_deadline(ad: Ad, zone: tzinfo, fetched_at: datetime) -> Claim[str] | No
 
 
 def _parse(value: Any, zone: tzinfo, time_of_day: time) -> datetime | None:
+    if not value:
+        return None
     text = value.isoformat() if isinstance(value, date) else clean_line(value)[:100]
     try:
         if epoch := EPOCH.fullmatch(text.removesuffix(".0")):
             seconds = float(epoch[1])
             moment = datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
         elif ISO_MOMENT.match(text):
-            moment = datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$|\[.*\]$", _zone_mark, text))
+            text = text.partition("[")[0].replace(" UTC", "Z").replace(" GMT", "Z")
+            moment = datetime.fromisoformat(text)
         elif re.match(r"(\w{3}, )?\d\d? \w{3} \d+ \d+:\d\d(:\d\d)? [-+A-Z]", text):
             moment = parsedate_to_datetime(text.replace("-0000", "+0000"))
         else:
@@ -79,10 +81,6 @@ def _parse(value: Any, zone: tzinfo, time_of_day: time) -> datetime | None:
     except (ValueError, OverflowError, OSError):
         return None
     return moment if moment.year >= EARLIEST_YEAR else None
-
-
-def _zone_mark(match: re.Match[str]) -> str:
-    return "Z" if match[1] else ""
 
 
 def _calendar_match(folded: str) -> re.Match[str] | None:
@@ -111,6 +109,8 @@ def _written(folded: str, time_of_day: time) -> datetime:
 
 def _relative(value: Any, zone: tzinfo, fetched_at: datetime) -> datetime | None:
     """The start of the day that is meant, so that reading it again that day changes nothing."""
+    if not isinstance(value, str):
+        return None
     text = re.sub(r"(?<=\d)(?=[a-z])", " ", clean_line(value)[:100])
     kinds = [hit.kind for hit in RELATIVE.find(Passage(text))]
     units = [DAYS_IN[kind] for kind in kinds if kind in DAYS_IN]

@@ -5,40 +5,36 @@ from collections.abc import Iterable, Iterator
 from typing import cast, get_args
 
 from scraping.contract.vocabulary import Claim, EmploymentType
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
+from scraping.normalize.durations import durations
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Hit, Hits, Terms
+from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, whole_words
 
-TYPES = get_args(EmploymentType)
-MENTIONS = (*TYPES, *(f"maybe {kind}" for kind in TYPES))
-ANY_CUE = Terms("employment_type", *MENTIONS, "leave", "term")
-CUES = Terms("employment_type", *MENTIONS, "ignore")
-LIMITS = Terms("employment_type", "leave", "stand in", "term")
+MENTIONS = and_maybe(*get_args(EmploymentType))
+# These outrank `temporary` in the same ad: an internship is for a fixed term too.
+NARROWER = ("apprenticeship", "internship", "contract")
+
+NAMES = Terms("employment_type", *MENTIONS, "ignore")
 LABELS = Terms("employment_type", "label")
 CONTEXT = Terms("employment_type", "offer", "prospect", "elsewhere", "no")
 CARERS = Terms("employment_type", "carer")
-
-# Words with an everyday meaning too, which count in prose only as the answer in "Type: contract".
-EVERYDAY = re.compile(
-    r"contract|contracting|regular|fixe|perm|temp|intern|ausbildung|independante?|seasonal|saisonal"
-)
-DURATION = re.compile(
-    r"[ (,]*(?:de|di|von|of|fur|for|d'une duree de|della durata di)? ?"
-    r"(?:\d\d?|six|three|sechs|drei|trois|quatre|sei|tre)\b[\w -]{0,8}?(?:month|monat|mois|mesi)"
-)
-LENGTH = re.compile(
-    r"\b(?:\d\d?|one|two|three|four|six|nine|twelve|ein\w*|zwei|drei|vier|sechs|neun|zwolf|une?|deux"
-    r"|trois|quatre|douze|due|tre|sei|nove|dodici)[ -]?(?:months?|years?|monat\w*|jahre?n?|mois|ans?|mesi|ann[io])\b"
-)
-CONJUNCTION = re.compile(r"\b(?:und|and|et|e|sowie)\b")
-# Only these outrank another type in the same ad: an internship is also for a fixed term.
-NARROWER = ("apprenticeship", "internship", "contract")
+LIMITS = Terms("employment_type", "leave", "stand in", "term")
+EVERYDAY = whole_words("employment_type", "everyday")
+ONLY_APART = whole_words("employment_type", "only apart")
+ONLY_FIRST = whole_words("employment_type", "only first")
+AND = whole_words("employment_type", "and")
+WITH = whole_words("employment_type", "with")
+BENEFIT = whole_words("employment_type", "benefit")
+APART_BEFORE = re.compile(r"(?:[(,|/:-]|\d.months?|\b(?:en|als)) ?$")
+APART_AFTER = re.compile(r" ?[:|-] ")
+ROMANCE_ARTICLE = re.compile(r"\b(?:un|uno|lo|le|en|in) $|^\W*$")
 
 
 def read_employment_type(ad: Ad) -> Claim[EmploymentType] | None:
-    labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _named(label.value))
+    sentences = list(ad.sentences(cues.EMPLOYMENT_TYPE))
     title = ((kind, ad.title) for kind in _in_title(ad.title))
-    sentences = list(ANY_CUE.sentences(ad.body))
+    labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _named(label.value))
     prose = ((kind, line) for line in sentences for kind in _offered(line))
     limited = (("temporary", line) for line in sentences if _is_limited(line))
     return _settled(title) or _settled(labels) or _settled(prose) or _settled(limited)
@@ -56,92 +52,97 @@ def _settled(found: Iterable[tuple[str, Passage]]) -> Claim[EmploymentType] | No
     return line.claim(cast(EmploymentType, kind))
 
 
-def _named(value: Passage) -> Iterator[str]:
-    hits = CUES.find(value)
-    for hit in hits:
-        # In "Permanent contract" and "Contract, fixed term" the word names no type.
-        if len(hits) == 1 or value.folded[hit.start : hit.end] != "contract":
-            yield hit.kind.removeprefix("maybe ")
+def _named(value: Passage) -> list[str]:
+    hits = NAMES.find(value)
+    # In "Permanent contract" the second word names no type.
+    return [hit.meaning for hit in hits if len(hits) == 1 or hits.says(hit) != "contract"]
 
 
 def _in_title(title: Passage) -> Iterator[str]:
-    if not (hits := CUES.find(title)):
-        return
-    context, carers = CONTEXT.find(title), CARERS.find(title)
+    hits = NAMES.find(title)
     for hit in hits:
-        word = title.folded[hit.start : hit.end]
-        before, after = title.folded[: hit.start], title.folded[hit.end :]
-        is_set_apart = re.search(r"[(,|/:–-] ?(?:\d+.months? )?$|\d.months? $", before) or re.match(
-            r" ?[:|-] ", after
+        is_apart = APART_BEFORE.search(title.folded, 0, hit.start) or APART_AFTER.match(
+            title.folded, hit.end
         )
-        if word in ("contract", "contracting", "regular", "fixe") and not is_set_apart:
+        if hit.is_maybe and not is_apart and _is_the_subject_of_the_work(hit, hits):
             continue
-        if word in ("lehre", "ausbildung", "apprentissage") and before and not is_set_apart:
-            continue
-        is_cared_for = carers.before(hit.start, "carer", within=3, clause=True)
-        is_a_person = word not in ("intern", "freelance") and not before.endswith(("en ", "als "))
-        if is_cared_for and is_a_person and hit.kind.startswith("maybe") and not is_set_apart:
-            continue
-        if not context.before(hit.start, "prospect", "no", within=3):
-            yield hit.kind.removeprefix("maybe ")
+        if not CONTEXT.find(title).before(hit.start, "prospect", "no", within=3):
+            yield hit.meaning
+
+
+def _is_the_subject_of_the_work(hit: Hit, hits: Hits) -> bool:
+    """As in "Contract Lawyer" and "Berufsbildner für Lernende"."""
+    word = hits.says(hit)
+    if ONLY_APART.fullmatch(word) or (hit.start and ONLY_FIRST.fullmatch(word)):
+        return True
+    carer = CARERS.find(hits.passage).before(hit.start, "carer", within=3, clause=True)
+    return carer is not None and word not in ("intern", "freelance")
 
 
 def _offered(line: Passage) -> Iterator[str]:
-    if not (cues := CUES.find(line)):
+    if not (mentions := NAMES.find(line)):
         return
     context = CONTEXT.find(line)
-    for hit in cues:
-        if hit.kind.startswith("maybe") and not _is_on_offer(hit, context):
+    for hit in mentions:
+        if hit.is_maybe and not _is_on_offer(hit, context):
             continue
         if context.before(hit.start, "no", within=3, clause=True):
-            if line.folded[hit.start : hit.end] == "befristet":
+            if context.says(hit) == "befristet":
                 yield "permanent"
-            continue
-        if _is_a_prospect(hit, context):
-            continue
-        verb = context.before(hit.start, "elsewhere", "offer", within=4, clause=True)
-        is_apart = verb and CONJUNCTION.search(line.folded, verb.end, hit.start)
-        if not verb or verb.kind == "offer" or (is_apart and len(cues) == 1):
-            yield hit.kind.removeprefix("maybe ")
-
-
-def _is_limited(line: Passage) -> bool:
-    hits = LIMITS.find(line)
-    if any(hits.before(leave.start, "stand in", within=5) for leave in hits.of("leave")):
-        return not re.search(r"\b(?:we|insurance|benefits?|paid)\b", line.folded)
-    return any(
-        hits.before(length.end() + 9, "term", within=5) and not CONTEXT.find(line).of("elsewhere")
-        for length in LENGTH.finditer(line.folded)
-    )
+        elif not _is_a_prospect(hit, context) and not _is_elsewhere(hit, mentions, context):
+            yield hit.meaning
 
 
 def _is_on_offer(hit: Hit, context: Hits) -> bool:
-    line = context.passage
-    word = line.folded[hit.start : hit.end]
+    line, word = context.passage, context.says(hit)
     offer = context.before(hit.start, "offer", within=3, clause=True)
-    if offer and line.folded[offer.end : hit.start].strip() == ":":
-        return word != "ausbildung"
+    if word == "ausbildung":  # any training at all
+        return False
+    if offer and context.between(offer, hit).strip() == ":":
+        return True
     if EVERYDAY.fullmatch(word) or context.around(hit, "elsewhere", within=4):
         return False
     if line.count_words() <= 2 and not line.text.startswith("-"):
-        return word not in ("stage", "lehre", "apprentissage")
-    if hit.kind in ("maybe permanent", "maybe temporary"):
-        return bool(offer) and bool(re.match(r"$|[.,;]", line.folded[hit.end :]))
-    if word == "stage" and not re.search(
-        r"\b(?:un|uno|lo|le|en|in) $|^\W*$", line.folded[: hit.start]
-    ):
+        return word != "stage" and not ONLY_FIRST.fullmatch(word)
+    if hit.meaning in ("permanent", "temporary"):  # adjectives, which may be of any noun
+        return bool(offer) and line.folded[hit.end : hit.end + 1] in ".,;"
+    if word == "stage" and not ROMANCE_ARTICLE.search(line.folded, 0, hit.start):
         return False
-    return bool(offer or DURATION.match(line.folded, hit.end))
+    return bool(offer) or any(
+        length.in_months
+        and hit.end <= length.start
+        and line.count_words(hit.end, length.start) <= 4
+        for length in durations(line)
+    )
 
 
 def _is_a_prospect(hit: Hit, context: Hits) -> bool:
-    folded = context.passage.folded
-    if not hit.kind.endswith("permanent"):
+    if hit.meaning != "permanent":
         return bool(context.before(hit.start, "prospect", within=2, clause=True))
     left = context.before(hit.start, "prospect", within=7)
-    if left and not CONJUNCTION.search(folded, left.end, hit.start):
+    if left and not AND.search(context.between(left, hit)):
         return True
     right = context.after(hit.end, "prospect", within=5, clause=True)
-    return right is not None and not re.search(
-        r"\b(?:mit|with|avec|con|und|and|et|e)\b", folded[hit.end : right.start]
+    return right is not None and not any(p.search(context.between(hit, right)) for p in (AND, WITH))
+
+
+def _is_elsewhere(hit: Hit, mentions: Hits, context: Hits) -> bool:
+    """It is something that the candidate has done, or will look after."""
+    verb = context.before(hit.start, "elsewhere", "offer", within=4, clause=True)
+    if not verb or verb.kind == "offer":
+        return False
+    is_in_a_list = mentions.before(hit.start, *MENTIONS, within=1)
+    return bool(is_in_a_list or not AND.search(context.between(verb, hit)))
+
+
+def _is_limited(line: Passage) -> bool:
+    if not (hits := LIMITS.find(line)):
+        return False
+    if any(hits.before(leave.start, "stand in", within=5) for leave in hits.of("leave")):
+        return not BENEFIT.search(line.folded)
+    return not CONTEXT.find(line).of("elsewhere") and any(
+        (length.start <= term.end and term.start <= length.end)
+        or hits.before(length.start, "term", within=2)
+        for length in durations(line)
+        for term in hits.of("term")
     )

@@ -4,148 +4,104 @@ import re
 from typing import cast
 
 from scraping.contract.vocabulary import Claim, Experience
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.passage import Passage
-from scraping.normalize.ranges import open_end
-from scraping.normalize.terms import Hit, Hits, Terms, word_list
+from scraping.normalize.durations import DURATION, Duration, durations
+from scraping.normalize.ranges import ends, open_end
+from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
 
-NUMBERS = {
-    Passage(word).folded: int(kind)
-    for kind, words in word_list("experience").items()
-    if kind.isdigit()
-    for word in words
-}
-NUMBER = rf"\d\d?(?:[.,]5)?|{'|'.join(sorted(NUMBERS, key=len, reverse=True))}"
-UNIT = r"years?|yrs?|yoe|(?:berufs)?jahre?n?|jahrige?[nrms]?|ans?|annees?|ann[io]|ennale"
-MONTHS = r"months?|monate?n?|mois|mesi"
-YEARS = re.compile(
-    rf"(?<![\w.,])(?<!\d')(?<!bac\+)(?<!bac \+)(?<!bac \+ )(?P<low>{NUMBER})(?: \(\d\d?\+?\))?"
-    rf"(?:\+?(?: (?:{UNIT})(?! (?:and|und|et|e) ))?-? ?(?:-|/|to|bis|a|and|und|et|e(?: i)?|ai|or|oder|ou|o) ?"
-    rf"(?:max\w*\.? )?(?P<high>{NUMBER}))?"
-    rf"(?P<plus> ?\+| plus| or more| oder mehr| ou plus| o piu)?[ -]?"
-    rf"(?:{UNIT}|(?P<months>{MONTHS}))\b(?:\(s\))?\+?"
-)
-MOST_YEARS, MOST_YEARS_OF_NO_ONE = 20, 10
-AT_LEAST = ("at least ", "minimum ", "mindestens ", "mind. ", "au moins ", "almeno ")
-SINCE = ("seit", "depuis", "da")
-HAS = r"\w (?:has|boasts|brings|hat|verfugt|blickt|possede|dispose|compte|ha) "
+MOST_YEARS = 20
+MOST_YEARS_OF_NO_ONE = 10  # more, with nobody named, are likelier the employer's
 WHOSE = ("candidate", "seeking", "company", "colleague")
 
-CUES = Terms("experience", "cue")
 LABELS = Terms("experience", "label")
 CONTEXT = Terms(
     "experience", *WHOSE, "experience", "opener", "time", "not experience", "side", "optional"
 )
 FIELDS = Terms("experience", "field")
+AT_LEAST = re.compile(rf"\b{any_of('experience', 'at least')} $")
+SOMEONE_HAS = re.compile(rf"\w {any_of('experience', 'has')} ")
+SINCE = whole_words("experience", "since")
+IS_AGED = whole_words("experience", "is aged")
+FROM_NOW = re.compile(r"\b(?:in|dans|fra) $")
+NEW_CLAUSE = re.compile(r" ?(?:[,;]|(?:and|und|et|e|ed) )")
 
 
 def read_experience(ad: Ad) -> Claim[Experience] | None:
     """All requirements hold at once, so the longest is the main one."""
     labels = [label.line for label in ad.labelled(LABELS)]
-    prose = (s.under_heading() if len(s.text) < 25 else s for s in CUES.sentences(ad.body))
+    prose = (line.under_heading(shorter_than=25) for line in ad.sentences(cues.EXPERIENCE))
     best, best_rank = None, (False, -1.0)
     for line in (*labels, ad.title, *prose):
-        if not (matches := list(YEARS.finditer(line.folded))):
+        if not (found := [years for years in durations(line) if years.low <= MOST_YEARS]):
             continue
         hits = CONTEXT.find(line)
-        for match in matches:
-            if (years := _years(match, line)) and _is_requirement(match, hits):
-                is_optional = hits.around(Hit(*match.span(), ""), "optional")
-                rank = (not is_optional, years.get("min_years", 0))
-                if rank > best_rank:
-                    best, best_rank = line.claim(years), rank
-                break  # what follows in the sentence is a part of it, or an alternative
+        # What follows the first in a sentence is a part of it, or an alternative.
+        years = next((y for y in found if _is_experience(y, hits) and _is_asked_for(y, hits)), None)
+        if years and (rank := (not hits.around(years, "optional"), years.low)) > best_rank:
+            # One figure is a minimum: more experience than "3 years" rules nobody out.
+            only = open_end(line, years.start, years.end) or "min"
+            cell = {f"{end}_years": n for end, n in ends(years.low, years.high, only).items()}
+            best, best_rank = line.claim(cast(Experience, cell)), rank
     return best
 
 
-def _years(match: re.Match[str], line: Passage) -> Experience | None:
-    low, high = (_number(match[end], bool(match["months"])) for end in ("low", "high"))
-    if low is None or low > MOST_YEARS or (high is not None and high < low):
-        return None
-    if high is not None:
-        return {"min_years": low, "max_years": high}
-    # One figure is a minimum: more experience than "3 years" rules nobody out.
-    only = open_end(line, *match.span()) or "min"
-    return cast(Experience, {f"{only}_years": low})
-
-
-def _number(written: str | None, in_months: bool) -> float | None:
-    if written is None:
-        return None
-    number = NUMBERS[written] if written in NUMBERS else float(written.replace(",", "."))
-    number = round(number / 12, 2) if in_months else number
-    return int(number) if number == int(number) else number
-
-
-def _is_requirement(match: re.Match[str], hits: Hits) -> bool:
-    line, (start, end) = hits.passage, match.span()
-    if hits.after(end, "not experience", within=0) or hits.before(start, "side", within=2):
+def _is_experience(years: Duration, hits: Hits) -> bool:
+    line = hits.passage
+    if hits.after(years.end, "not experience", within=0) or _is_a_span_of_time(years, hits):
         return False
-    if _is_a_span_of_time(match, hits):
+    if hits.before(years.start, "side", within=2):
         return False
-    if not _is_experience(match, hits):
-        return False
-    is_demanded = bool(match["high"]) or line.folded[:start].endswith(AT_LEAST)
-    is_bounded = is_demanded or "+" in match[0]
-    whose = hits.before(start, *WHOSE)
-    if (
-        not whose
-        and (opener := hits.before(start, "opener"))
-        and not line.count_words(0, opener.start)
-    ):
-        whose = hits.after(end, *WHOSE)
-        return whose is not None and whose.kind == "candidate"
-    if not whose:
-        if re.search(HAS, line.folded[:start]):
-            return line.folded[:start].endswith(AT_LEAST)
-        is_long = (_number(match["low"], bool(match["months"])) or 0) > MOST_YEARS_OF_NO_ONE
-        return is_bounded or not is_long
-    if whose.kind in ("candidate", "seeking"):
+    if hits.says(years).endswith(("yoe", "berufsjahre", "berufsjahren")):
         return True
-    # "We seek for our team a cook with", but not "we seek, for a firm with".
-    is_sought = hits.before(start, "seeking") or hits.after(end, "seeking", clause=True)
-    if whose.kind == "colleague":
-        return bool(is_sought)
-    is_of_the_firm = line.count_words(whose.end, start) <= 3 and hits.before(
-        start, "opener", within=2
-    )
-    is_far = line.count_words(whose.end, start) > 8 or ":" in line.text[whose.end : start]
-    return (
-        is_demanded or (bool(is_sought) and not is_of_the_firm) or (is_far and bool(match["plus"]))
-    )
-
-
-def _is_a_span_of_time(match: re.Match[str], hits: Hits) -> bool:
-    """ "After 2 years", "children of 3 to 6 years", but not "you have worked since 3 years"."""
-    line, start = hits.passage, match.start()
-    if line.folded[:start].endswith((" in ", "dans ", "fra ")) or line.folded[:start] == "in ":
+    right = hits.after(years.end, "experience", within=6)
+    if right and not NEW_CLAUSE.match(line.folded, years.end):
+        return not DURATION.search(hits.between(years, right))
+    left = hits.before(years.start, "experience", within=12)
+    if left and not (years.low >= 16 and IS_AGED.search(hits.between(left, years))):
         return True
-    time = hits.before(start, "time", "experience", within=2, clause=True)
+    is_bounded = years.is_open or years.high or open_end(line, years.start, years.end) == "min"
+    names_a_field = FIELDS.find(line).after(years.end, "field", within=0)
+    return bool(is_bounded and names_a_field and not years.in_months)
+
+
+def _is_a_span_of_time(years: Duration, hits: Hits) -> bool:
+    """Such as "after 2 years" or "children of 3 to 6 years"."""
+    if FROM_NOW.search(hits.passage.folded, 0, years.start):
+        return True
+    time = hits.before(years.start, "time", "experience", within=2, clause=True)
     if not time or time.kind == "experience":
         return False
-    if line.folded[time.start : time.end] in SINCE:
-        has_worked = hits.around(Hit(time.start, match.end(), ""), "experience", within=5)
-        return not (has_worked and hits.before(start, "candidate"))
-    return not hits.after(match.end(), "experience", within=1) or not hits.before(
-        start, "candidate"
-    )
+    if not SINCE.fullmatch(hits.says(time)):
+        return True
+    has_worked = hits.around(Hit(time.start, years.end), "experience", within=5)
+    return not (has_worked and hits.before(years.start, "candidate"))
 
 
-def _is_experience(match: re.Match[str], hits: Hits) -> bool:
-    line, (start, end) = hits.passage, match.span()
-    if match[0].endswith(("yoe", "berufsjahre", "berufsjahren")):
+def _is_asked_for(years: Duration, hits: Hits) -> bool:
+    """The years are the candidate's, and not the employer's or a colleague's."""
+    line = hits.passage
+    is_demanded = bool(years.high or AT_LEAST.search(line.folded, 0, years.start))
+    if not (whose := hits.before(years.start, *WHOSE)):
+        return _is_asked_of_no_one(years, hits, is_demanded)
+    if whose.kind in ("candidate", "seeking"):
         return True
-    right = hits.after(end, "experience", within=6)
-    if right and not re.match(r" ?(?:[,;]|(?:and|und|et|e|ed) )", line.folded[end:]):
-        return not YEARS.search(line.folded, end, right.start)
-    left = hits.before(start, "experience", within=12)
-    if left and not re.search(
-        r"\b(?:sei|bist|sind|are|avez|hai|avere) ", line.folded[left.end : start]
-    ):
+    is_sought = hits.before(years.start, "seeking") or hits.after(years.end, "seeking", clause=True)
+    if whose.kind == "colleague":
+        return bool(is_sought)
+    distance = line.count_words(whose.end, years.start)
+    # "We seek for our team a cook with", but not "we seek, for a firm with".
+    if is_sought and not (distance <= 3 and hits.before(years.start, "opener", within=2)):
         return True
-    if match["months"]:
-        return False
-    is_bounded = (
-        "+" in match[0] or match["plus"] or match["high"] or open_end(line, start, end) == "min"
-    )
-    return bool(is_bounded and FIELDS.find(line).after(end, "field", within=0))
+    return is_demanded or (years.is_open and (distance > 8 or ":" in hits.between(whose, years)))
+
+
+def _is_asked_of_no_one(years: Duration, hits: Hits, is_demanded: bool) -> bool:
+    line = hits.passage
+    opener = hits.before(years.start, "opener")
+    if opener and not line.count_words(0, opener.start):
+        subject = hits.after(years.end, *WHOSE)
+        return subject is not None and subject.kind == "candidate"
+    if SOMEONE_HAS.search(line.folded, 0, years.start):
+        return is_demanded
+    return is_demanded or years.is_open or years.low <= MOST_YEARS_OF_NO_ONE

@@ -3,10 +3,9 @@
 import re
 
 from scraping.contract.vocabulary import Claim
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.terms import Terms
 
-INDUSTRIES = Terms("industries")
 # "We are a leading Swiss", up to the noun. A preposition in between would name a customer.
 SELF_PORTRAIT = re.compile(
     r"(?:\b(?:we are|we're|is|wir sind|sind wir|ist|nous sommes|est|siamo)|\bè) "
@@ -19,9 +18,9 @@ SOMEONE_ELSE = re.compile(r"client|customer|kund|candida|partner|mandant|you |vo
 
 
 def read_industry(ad: Ad) -> Claim[str] | None:
-    if len(named := {hit.kind for hit in INDUSTRIES.find(ad.company)}) == 1:
+    if len(named := {hit.kind for hit in cues.INDUSTRIES.find(ad.company)}) == 1:
         return ad.company.claim(named.pop())
-    for hit in INDUSTRIES.find(ad.body):
+    for hit in ad.hits(cues.INDUSTRIES):
         before = ad.body.text[max(0, hit.start - 100) : hit.start].rpartition("\n")[2]
         before = before.rpartition(". ")[2].lower().replace("’", "'")
         if SELF_PORTRAIT.search(before) and not SOMEONE_ELSE.search(before):

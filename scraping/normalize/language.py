@@ -1,10 +1,10 @@
 """The language of an ad's text. Common words settle most ads, and a slower model the rest."""
 
+import re
 from collections import Counter, defaultdict
-from functools import cache
-from threading import Lock
 from typing import TYPE_CHECKING
 
+from scraping.normalize.once import once
 from scraping.normalize.passage import Passage
 from scraping.normalize.terms import Terms, word_list
 
@@ -25,7 +25,8 @@ ENGLISH = 0.7  # English phrases turn up in other ads far more often than the ot
 SURE_LEAD = 4
 BOILERPLATE = Terms("function_words", "boilerplate")
 
-_loading = Lock()
+# Scripts that only one language is written in.
+OWN_SCRIPTS = {"ko": re.compile("[가-힣]"), "ja": re.compile("[ぁ-ヿ]"), "el": re.compile("[α-ω]")}
 
 
 def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
@@ -42,8 +43,10 @@ def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
     if language := _vote(_own_words(body), lead=1.25 if is_long else 1.7):
         return language
     sample = " ".join(text[start : start + SAMPLE] for start in starts) if is_long else text
-    with _loading:
-        identifier = _identifier()
+    for language, letter in OWN_SCRIPTS.items():
+        if len(letter.findall(sample)) > len(sample) / 5:
+            return language
+    identifier = _identifier()
     return str(
         identifier.classify(sample if len(text) >= ENOUGH_TEXT else f"{title.text} {text}")[0]
     )
@@ -51,7 +54,7 @@ def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
 
 def _own_words(body: Passage) -> list[bytes]:
     words, end = [], 0
-    for sentence in BOILERPLATE.sentences(body):
+    for sentence in body.sentences(hit.start for hit in BOILERPLATE.find(body)):
         words += body.words[end : sentence.start].split()
         end = sentence.start + len(sentence.text)
     return words + body.words[end:].split()
@@ -74,19 +77,23 @@ def _vote(words: list[bytes], lead: float) -> str | None:
     return None if winner == "other" else winner
 
 
-@cache
+@once
 def _ballots() -> dict[bytes, list[tuple[str, float]]]:
     kinds: defaultdict[bytes, list[str]] = defaultdict(list)
     for kind, words in word_list("function_words").items():
         for word in words if kind != "boilerplate" else ():
             kinds[Passage(word).words].append(kind)
     return {
-        word: [(k.split()[0], (ADDRESSING if " " in k else 1) / len(shared)) for k in shared]
+        word: [(kind.split()[0], _weight(kind, len(shared))) for kind in shared]
         for word, shared in kinds.items()
     }
 
 
-@cache
+def _weight(kind: str, shared_by: int) -> float:
+    return ADDRESSING if kind.endswith("addressing") and shared_by == 1 else 1 / shared_by
+
+
+@once
 def _identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from scraping.contract.vocabulary import Claim
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage, Sentence
 from scraping.normalize.terms import Hit, Hits, Terms
 from scraping.normalize.text import clean_line
 
-NAMES = Terms("languages")
-CONTEXT = Terms("language_needs")
+LABELS = Terms("language_needs", "label")
+CONTEXT = Terms("language_needs", without=("label",))
 CODE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2})?")
 OPTIONAL_HEADING = re.compile(r"nice.to.have|bonus|preferred|plus|von vorteil|wunschenswert|atout")
 
@@ -20,19 +21,19 @@ def stated_languages(values: list[Any]) -> list[str]:
     codes: list[str] = []
     for value in map(clean_line, values):
         code = CODE.fullmatch(value.lower())
-        codes += [code[1]] if code else [hit.kind for hit in NAMES.find(Passage(value))]
+        codes += [code[1]] if code else [hit.kind for hit in cues.LANGUAGES.find(Passage(value))]
     return list(dict.fromkeys(codes))
 
 
 def read_languages(ad: Ad) -> Claim[list[str]] | None:
-    prose = (line for line in NAMES.sentences(ad.body) if not _is_listed_as_optional(line))
-    lines = (ad.title, *(label.line for label in ad.labels), *prose)
+    prose = (line for line in ad.sentences(cues.LANGUAGES) if not _is_listed_as_optional(line))
+    lines = (ad.title, *(label.line for label in ad.labelled(LABELS)), *prose)
     found = [(code, line) for line in lines for code in _required(line)]
     return found[0][1].claim(list(dict.fromkeys(code for code, _ in found))) if found else None
 
 
 def _required(line: Passage) -> Iterator[str]:
-    if not (names := NAMES.find(line)):
+    if not (names := cues.LANGUAGES.find(line)):
         return
     context = CONTEXT.find(line)
     if not context.of("command") or context.of("other"):

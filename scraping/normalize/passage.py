@@ -35,25 +35,34 @@ FOLD = _PLAIN.encode("cp1252", "replace")
 WORDS = bytes(ord(c) if c.isascii() and (c.isalnum() or c in "%+#") else 32 for c in _PLAIN)
 
 
+def words_of(text: str) -> bytes:
+    return _encoded(text).translate(WORDS)
+
+
+def _encoded(text: str) -> bytes:
+    if text.isascii():
+        return text.encode()
+    for character, stand_in in STAND_INS.items():
+        text = text.replace(character, stand_in)
+    return text.encode("cp1252", "replace")
+
+
 class Passage:
     """`text`, `folded` and `words` have the same length, so one offset serves all three.
 
     `folded` is in lower case, without accents (ß is one s), with plain dashes and apostrophes.
     `words` is its letters, digits and `%+#` as ASCII bytes, with a space for all else.
+    `padded` is those as a string with a space at each end, in which terms are looked for.
     """
 
-    __slots__ = ("folded", "text", "words")
+    __slots__ = ("folded", "padded", "text", "words")
 
     def __init__(self, text: str) -> None:
         self.text = text
-        try:
-            encoded = text.encode("cp1252")
-        except UnicodeEncodeError:
-            for character, stand_in in STAND_INS.items():
-                text = text.replace(character, stand_in)
-            encoded = text.encode("cp1252", "replace")
-        self.folded = encoded.translate(FOLD).decode("cp1252")
+        encoded = _encoded(text)
+        self.folded = text.lower() if text.isascii() else encoded.translate(FOLD).decode("cp1252")
         self.words = encoded.translate(WORDS)
+        self.padded = f" {self.words.decode()} "
 
     def claim(self, cell: Cell, start: int = 0, end: int = MAX_QUOTE) -> Claim[Cell]:
         """A value that the words from `start` to `end` state."""
@@ -102,11 +111,12 @@ class Sentence(Passage):
         self.text = whole.text[start:end]
         self.folded = whole.folded[start:end]
         self.words = whole.words[start:end]
+        self.padded = f" {self.words.decode()} "
 
-    def under_heading(self) -> "Sentence":
-        """With the line above, if that is a heading: "Salary range" over "CHF 90'000"."""
+    def under_heading(self, shorter_than: int) -> "Sentence":
+        """With the heading above, if this is short: "Salary range" over "CHF 90'000"."""
         text, start = self.whole.text, self.start
-        if not start or text[start - 1] != "\n":
+        if len(self.text) >= shorter_than or not start or text[start - 1] != "\n":
             return self
         above = text.rfind("\n", max(0, start - MAX_HEADING), start - 1) + 1
         if start - above > MAX_HEADING or text[above] == "-" or text[start - 2] in ".!?":

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from scraping.contract.vocabulary import Claim, Period, Salary
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.money import CURRENCIES, Sum, parse_number, sums
 from scraping.normalize.passage import Passage
@@ -27,7 +28,6 @@ PERIODS = ("hour", "day", "week", "month", "year", "other period")
 TOPICS = ("pay", "paying", "total", "other")
 A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 
-CUES = Terms("salary", "cue")
 LABELS = Terms("salary", "label")
 CONTEXT = Terms("salary", without=("cue", "label", "millions", "range", "inside a range"))
 PERIOD_NAMES = Terms("salary", *PERIODS)
@@ -81,10 +81,10 @@ def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
         yield label.line, True
     if DIGIT.search(ad.title.text):
         yield ad.title, True
-    for sentence in CUES.sentences(ad.body, "€", "$", "£"):
+    for sentence in ad.sentences(cues.SALARY, "€", "$", "£"):
         if DIGIT.search(sentence.text):
-            is_bare = len(sentence.text) < 60 and not CONTEXT.find(sentence).of(*TOPICS)
-            yield sentence.under_heading() if is_bare else sentence, False
+            has_a_topic = CONTEXT.find(sentence).of(*TOPICS)
+            yield sentence if has_a_topic else sentence.under_heading(shorter_than=60), False
 
 
 def _could_be_pay(found: Sum, hits: Hits) -> bool:

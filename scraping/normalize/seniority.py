@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import cast, get_args
 
 from scraping.contract.vocabulary import Claim, Seniority
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
 from scraping.normalize.terms import Hit, Terms
@@ -13,7 +14,6 @@ LEVELS = get_args(Seniority)  # from the lowest
 NAMES = Terms("seniority", *LEVELS, "ignore")
 AIDES = Terms("seniority", "aide")
 LABELS = Terms("seniority", "label")
-IN_PROSE = Terms("seniority", "this junior", "this mid", "this senior")
 CHIEF_OFFICER = re.compile(r"\bchief (?:[\w&-]+ ){1,4}officer|\bchief executive")
 EITHER = re.compile(r"[ .]*(?:[/,&-]|(?:-?level )?(?:or|to|oder|bis|ou|a|o))[ -]*")
 DENIAL = re.compile(r"\b(?:not|no|keine?|pas|non|beyond|from)\b")
@@ -25,8 +25,8 @@ def read_seniority(ad: Ad) -> Claim[Seniority] | None:
     for label in ad.labelled(LABELS):
         if len(levels := _levels(label.value)) == 1:
             return label.line.claim(levels[0])
-    for sentence in IN_PROSE.sentences(ad.body):
-        for hit in IN_PROSE.find(sentence):
+    for sentence in ad.sentences(cues.SENIORITY):
+        for hit in cues.SENIORITY.find(sentence):
             if not DENIAL.search(sentence.folded, 0, hit.start):
                 return sentence.claim(cast(Seniority, hit.kind.removeprefix("this ")))
     return None

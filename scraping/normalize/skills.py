@@ -3,11 +3,11 @@
 import re
 
 from scraping.contract.vocabulary import Claim
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Hit, Hits, Terms
+from scraping.normalize.terms import Hit, Hits
 
-SKILLS = Terms("skills")
 NEIGHBOURHOOD = 25  # characters between two skills of a list
 KNOWING = re.compile(r"\b(?:in|with|mit|avec|con|using|of|de|di|d')\s?$")
 # These are everyday words only in lower case, or at the start of a sentence.
@@ -17,9 +17,8 @@ CLEAR_IN_CAPITALS = ("Excel", "Rust", "React", "CAD", "REST")
 def read_skills(ad: Ad) -> Claim[list[str]] | None:
     """The quote is the sentence that names the first of them."""
     found = [
-        (passage, hit, name)
-        for passage in (ad.title, ad.body)
-        for hits in [SKILLS.find(passage)]
+        (hits.passage, hit, name)
+        for hits in (cues.SKILLS.find(ad.title), ad.hits(cues.SKILLS))
         for index, hit in enumerate(hits)
         if hit.kind[0] != "?" or _is_meant(hits, index)
         if (name := hit.kind.lstrip("?")) != ad.company.text.partition(" ")[0]

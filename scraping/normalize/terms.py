@@ -7,14 +7,19 @@ hides all that it touches: that is how "remote sensing" is kept from being "remo
 """
 
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Protocol
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick import Automaton
 
-from scraping.normalize.passage import Passage, Sentence
+from scraping.normalize.once import once
+from scraping.normalize.passage import Passage, words_of
+
+Meaning = tuple["Terms", str, int]  # whose term it is, its kind and its length
+Match = tuple[int, list[Meaning]]  # the offset of its last character
+
 
 LONGEST_WORD = 40
 CHOICE = re.compile(r"\(([^()]*)\)")
@@ -47,6 +52,21 @@ def any_of(name: str, kind: str) -> str:
     return f"(?:{'|'.join(map(re.escape, terms))})"
 
 
+def and_maybe(*kinds: str) -> tuple[str, ...]:
+    """With their twins, `maybe <kind>`, whose terms need more words to bear them out."""
+    return (*kinds, *(f"maybe {kind}" for kind in kinds))
+
+
+def whole_words(name: str, kind: str) -> re.Pattern[str]:
+    return re.compile(rf"\b{any_of(name, kind)}\b")
+
+
+def numbered(name: str) -> dict[str, int]:
+    """The terms whose kind is a number, such as the names of months."""
+    entries = word_list(name).items()
+    return {Passage(t).folded: int(kind) for kind, ts in entries if kind.isdigit() for t in ts}
+
+
 class Span(Protocol):
     @property
     def start(self) -> int: ...
@@ -57,7 +77,15 @@ class Span(Protocol):
 class Hit(NamedTuple):
     start: int
     end: int
-    kind: str
+    kind: str = ""
+
+    @property
+    def is_maybe(self) -> bool:
+        return self.kind.startswith("maybe ")
+
+    @property
+    def meaning(self) -> str:
+        return self.kind.removeprefix("maybe ")
 
 
 class Hits(list[Hit]):
@@ -86,6 +114,12 @@ class Hits(list[Hit]):
             hit.end, *kinds, within=within, clause=clause
         )
 
+    def says(self, span: Span) -> str:
+        return self.passage.folded[span.start : span.end]
+
+    def between(self, one: Span, other: Span) -> str:
+        return self.passage.folded[min(one.end, other.end) : max(one.start, other.start)]
+
     def _is_near(self, start: int, end: int, within: int, clause: bool) -> bool:
         if clause and CLAUSE_END.search(self.passage.folded, start, end):
             return False
@@ -97,43 +131,64 @@ class Terms:
 
     def __init__(self, name: str, *kinds: str, without: tuple[str, ...] = ()) -> None:
         self.name, self.kinds, self.without = name, kinds, without
+        self._automaton = once(lambda: _automaton_for([self]))
 
     def find(self, passage: Passage) -> Hits:
-        automaton, kinds = self._automaton
-        words = b" %b " % passage.words
-        found = []
-        for index, start, end in automaton.find_matches_as_indexes(words, overlapping=True):
-            if words[start] != 32:
-                earliest = max(0, start - LONGEST_WORD)
-                start = max(earliest, words.rfind(b" ", earliest, start))
-            if words[end - 1] != 32:
-                end = words.find(b" ", end, end + LONGEST_WORD) + 1 or end + 1
-            if passage.text.find("\n", start, end - 2) < 0:
-                found.append((start, 2 - end, kinds[index]))
-        hits = Hits(_unhidden(sorted(set(found)))) if found else Hits()
-        hits.passage = passage
-        return hits
+        return hits_from(self._automaton().iter(passage.padded), passage)
 
-    def sentences(self, passage: Passage, *marks: str) -> Iterator[Sentence]:
-        """Those that hold one of the terms, or one of these marks."""
-        matches = self._automaton[0].find_matches_as_indexes(
-            b" %b " % passage.words, overlapping=True
-        )
-        cues = [start for _, start, _ in matches] + passage.offsets(*marks)
-        return passage.sentences(sorted(cues))
-
-    @cached_property
-    def _automaton(self) -> tuple[BytesAhoCorasick, list[str]]:
+    def patterns(self) -> Iterator[tuple[str, str]]:
         entries = word_list(self.name)
-        kinds = [kind for kind in self.kinds or entries if kind not in self.without]
-        pairs = [(_pattern(term), kind) for kind in kinds for term in entries[kind]]
-        automaton = BytesAhoCorasick([p for p, _ in pairs], implementation=Implementation.DFA)
-        return automaton, [kind for _, kind in pairs]
+        for kind in self.kinds or entries:
+            for term in entries[kind] if kind not in self.without else ():
+                words = words_of(term).decode().strip()
+                yield " " * (term[0] != "*") + words + " " * (term[-1] != "*"), kind
 
 
-def _pattern(term: str) -> bytes:
-    words = Passage(term).words.strip()
-    return b" " * (term[0] != "*") + words + b" " * (term[-1] != "*")
+class Lexicon:
+    """Several sets of terms that share one pass over a text."""
+
+    def __init__(self, *members: Terms) -> None:
+        self._automaton = once(lambda: _automaton_for(members))
+
+    def scan(self, passage: Passage) -> dict[Terms, list[Match]]:
+        found: dict[Terms, list[Match]] = {}
+        for last, meanings in self._automaton().iter(passage.padded):
+            for meaning in meanings:
+                found.setdefault(meaning[0], []).append((last, [meaning]))
+        return found
+
+
+def _automaton_for(members: Iterable[Terms]) -> Automaton:
+    # It keeps the GIL. A library that hands it over for each short search costs 60% more CPU
+    # as soon as several threads read ads.
+    meanings: dict[str, list[Meaning]] = {}
+    for terms in members:
+        for pattern, kind in terms.patterns():
+            meanings.setdefault(pattern, []).append((terms, kind, len(pattern)))
+    automaton = Automaton()
+    for pattern, meaning in meanings.items():
+        automaton.add_word(pattern, meaning)
+    automaton.make_automaton()
+    return automaton
+
+
+def hits_from(matches: Iterable[Match], passage: Passage) -> Hits:
+    words, spans = passage.padded, []
+    for last, meanings in matches:
+        first = last + 1 - meanings[0][2]
+        if words[first] != " ":
+            earliest = max(0, first - LONGEST_WORD)
+            first = max(earliest, words.rfind(" ", earliest, first))
+        if words[last] != " ":
+            space = words.find(" ", last, last + LONGEST_WORD)
+            last = space if space > 0 else last + 1
+        # Offsets in `padded` are one ahead, so its spaces mark the hit's start and end + 1.
+        if "\n" not in passage.text[first : last - 1]:
+            for _, kind, _ in meanings:
+                spans.append((first, 1 - last, kind))
+    hits = Hits(_unhidden(sorted(set(spans)))) if spans else Hits()
+    hits.passage = passage
+    return hits
 
 
 def _unhidden(found: list[tuple[int, int, str]]) -> list[Hit]:

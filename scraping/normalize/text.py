@@ -17,6 +17,14 @@ BLOCKS = (
 )
 # Private-use marks, since line ends in the source are only white space.
 BREAK, ITEM = "\ue000", "\ue001"
+INLINE = "a|b|i|u|em|strong|span|font|sub|sup|small|code|s"
+SIMPLE_TAG = re.compile(r"""<(/?[a-z0-9]++)(?:\s++[\w:-]++(?:="[^"]*+"|='[^']*+')?)*+\s*+/?>""")
+MARKS = {
+    slash + tag: mark
+    for tags, mark in ((BLOCKS + "|li", BREAK), (INLINE, ""))
+    for tag in tags.split("|")
+    for slash in ("", "/")
+} | {"li": BREAK + ITEM}
 FLATTEN = etree.XSLT(
     etree.XML(f"""
     <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
@@ -39,6 +47,12 @@ def clean_line(value: Any) -> str:
     text = str(value)
     if "&" in text:
         text = _decode_entities(_decode_entities(text))
+    return _squeezed(text)
+
+
+def _squeezed(text: str) -> str:
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(INVISIBLE.sub("", text).split())
 
 
@@ -54,7 +68,11 @@ def html_to_text(markup: Any) -> str:
     markup = _unescaped(markup).replace("\x00", "")
     if not TAG.search(markup):
         return "\n".join(filter(None, map(clean_line, markup.splitlines())))
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, collect_ids=False)
+    if (flat := _flattened_if_simple(markup)) is not None:
+        return _lines(flat)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, collect_ids=False, huge_tree=True
+    )
     root = etree.fromstring(markup.encode(errors="ignore"), parser)
     return "" if root is None else element_text(root)
 
@@ -64,14 +82,30 @@ def text_to_html(text: Any) -> str:
 
 
 def element_text(element: etree._Element) -> str:
-    flat = INVISIBLE.sub("", str(FLATTEN(element)))
+    return _lines(str(FLATTEN(element)))
+
+
+def _flattened_if_simple(markup: str) -> str | None:
+    """Most ads hold only paragraphs, lists and emphasis, and can do without a tree."""
+    parts = SIMPLE_TAG.split(markup)
+    try:
+        parts[1::2] = map(MARKS.__getitem__, parts[1::2])
+    except KeyError:
+        return None
+    flat = "".join(parts)
+    if "<" in flat:
+        return None
+    return html.unescape(flat.replace("&nbsp;", " ")) if "&" in flat else flat
+
+
+def _lines(flat: str) -> str:
     if "&" in flat:  # editors escape an entity twice
         flat = _decode_entities(flat)
     lines, bullet = [], ""
-    for block in flat.split(BREAK):
-        if block.startswith(ITEM):
+    for block in filter(None, flat.split(BREAK)):
+        if block[0] == ITEM:
             block, bullet = block[1:], "- "
-        if line := " ".join(block.split()):
+        if line := _squeezed(block):
             lines.append(bullet + line)
             bullet = ""
     return "\n".join(lines)

@@ -6,122 +6,118 @@ from itertools import chain, filterfalse
 from typing import cast
 
 from scraping.contract.vocabulary import Claim, Workload
+from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
 from scraping.normalize.ranges import ends, open_end
-from scraping.normalize.terms import Hit, Hits, Terms
+from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
+LEAST = 10
 PERCENT = r"(?: ?%|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
-TO = r" ?(?:-|/|bis(?: zu| max\.)?|to|a|al(?:l')?|und|and|et|e(?: il| l')?|oder|or|ou(?: a)?|o) ?"
+TO = rf" ?{any_of('workload', 'to')} ?"
 SHARE = re.compile(
     rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:{TO}\d\d{PERCENT}?)??"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
-WITHOUT_SIGN = re.compile(
-    r"(?:pensum|workload|prozente):? (?P<low>\d0) ?- ?(?P<high>\d0|100)\b(?! ?(?:%|h|st))"
-)
-# What may follow a workload. Any other word says what the share is spent on: "60% engineering".
-NO_SUBJECT = re.compile(
-    r" ?(?:$|[^a-z ]|(?:ab|per|als|oder|und|fur|mit (?:der|option|flexib\w+|fixen)|an|bei|zu|zur|zum|nach|ist|sind|moglich|tatig|des|a"
-    r"|pour|et|avec|ou|selon|est|con|e|o|dal|presso|from|starting|with|and|or|for|at|is|as|to)\b)"
-)
+WITHOUT_SIGN = re.compile(r"(?:pensum|workload|prozente):? (\d0) ?- ?(\d0|100)\b(?! ?(?:%|h|st))")
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
+OF_NOTHING_ELSE = re.compile(rf" ?(?:$|[^a-z ]|{any_of('workload', 'next')}\b)")
+ANOTHER_SHARE = re.compile(rf"%|\b{any_of('workload', 'of which')}\b")
+DIGIT = re.compile(r"\d")
 
-CUES = Terms("workload", "cue")
 LABELS = Terms("workload", "label")
 CONTEXT = Terms("workload", "workload", "job", "seeking", "other", "share")
 BASIS = Terms("workload", "basis", "figure")
-FULL_OR_PART = Terms("workload", "full time", "part time")
 NOT_THE_JOB = Terms("workload", "not the job")
 
 
 def read_workload(ad: Ad) -> Claim[Workload] | None:
     headings = [ad.title, *(label.line for label in ad.labelled(LABELS))]
-    prose = (s.under_heading() if len(s.text) < 20 else s for s in CUES.sentences(ad.body, "%"))
+    prose = (line.under_heading(shorter_than=20) for line in ad.sentences(cues.WORKLOAD, "%"))
     for line in chain(headings, prose):
-        for workload in _shares(line, is_heading=line in headings):
+        for workload in _shares(line, line in headings) if DIGIT.search(line.text) else ():
             return line.claim(workload)
     return _full_time(ad, headings)
 
 
 def _shares(line: Passage, is_heading: bool) -> Iterator[Workload]:
-    if not any(mark in line.folded for mark in ("0", "5", "%")):
-        return
     for match in SHARE.finditer(line.folded):
         low, high = int(match["low"] or match["high"]), int(match["high"])
-        if 10 <= low <= high and _is_workload(match, CONTEXT.find(line), is_heading):
-            only = open_end(line, match.start(), match.end())
+        share = Hit(*match.span(), "range" if match["low"] else "figure")
+        if LEAST <= low <= high and _is_workload(share, high, CONTEXT.find(line), is_heading):
+            only = open_end(line, share.start, share.end)
             yield cast(Workload, ends(low, high if match["low"] else None, only))
-    if (bare := WITHOUT_SIGN.search(line.folded)) and int(bare["low"]) < int(bare["high"]):
-        yield {"min": int(bare["low"]), "max": int(bare["high"])}
+    if (bare := WITHOUT_SIGN.search(line.folded)) and LEAST <= int(bare[1]) < int(bare[2]):
+        yield {"min": int(bare[1]), "max": int(bare[2])}
     if fte := FTE.search(line.folded):
         low, high = (round(float(n.replace(",", ".")) * 100) for n in (fte[1] or fte[2], fte[2]))
-        if 10 <= low <= high:
+        if LEAST <= low <= high:
             yield {"min": low, "max": high}
 
 
-def _is_workload(match: re.Match[str], hits: Hits, is_heading: bool) -> bool:
-    line, (start, end) = hits.passage, match.span()
-    if match[0].startswith("100") and _is_basis(line, start):
+def _is_workload(share: Hit, high: int, hits: Hits, is_heading: bool) -> bool:
+    line = hits.passage
+    is_a_change = line.folded.endswith((" by ", " um "), 0, share.start)
+    if is_a_change or (hits.says(share).startswith("100") and _is_a_basis(share, line)):
         return False
-    if line.folded[:start].endswith((" by ", " um ")):
-        return False
-    right = hits.after(end, "workload", "job", "other", "share", within=2, clause=True)
-    if right and re.search(r"[()/|:\d]|dès", line.text[end : right.end]):
-        right = None
-    is_next = right is not None and not line.count_words(end, right.start)
-    left = hits.before(start, "workload", "job", "other")
-    is_named = bool(left and left.kind == "workload" and line.count_words(left.end, start) <= 6)
-    if "stellen" in match[0] or (right and is_next and right.kind == "workload"):
+    if "stellen" in hits.says(share) or (is_heading and share.kind == "range" and high == 100):
         return True
-    if right and is_next and right.kind == "job":
-        return not (left and left.kind == "other" and hits.before(start, "other", within=2))
-    if is_heading and match["low"] and match["high"] == "100":
-        return True
-    if right and (right.kind == "other" or (right.kind == "share" and is_next)):
-        return is_named and not is_next and hits.before(start, "workload", within=2) is not None
-    if is_heading:
-        return (
-            not hits.before(start, "other", within=2, clause=True)
-            or is_named
-            or (_is_part_of_a_title(line, hits, start))
-        )
-    if left and is_named:
-        return not re.search(r"%|\bdavon|\bdont|\bdi cui|of which", line.folded[left.end : start])
-    other = hits.around(Hit(start, end, ""), "other", within=6)
-    if other and "%" not in line.folded[min(end, other.end) : max(start, other.start)].replace(
-        match[0], ""
-    ):
-        return False
-    if hits.before(start, "seeking", within=12) and line.folded.startswith((" in ", " im "), end):
-        return True
-    if not NO_SUBJECT.match(line.folded, end) or int(match["high"]) % 5:
-        return False
-    if hits.before(start, "job", within=3, clause=True) or hits.before(start, "seeking", within=12):
-        return True
-    stands_alone = line.count_words() - line.count_words(start, end) <= 3
-    return bool(match["low"]) and (stands_alone or match["high"] == "100")
+    if (verdict := _by_the_next_words(share, hits)) is not None:
+        return verdict
+    left = hits.before(share.start, "workload", "job", "other", within=6)
+    if left and left.kind == "workload":
+        return not ANOTHER_SHARE.search(hits.between(left, share))
+    return _fits_a_title(share, hits) if is_heading else _fits_a_sentence(share, high, hits)
 
 
-def _is_part_of_a_title(line: Passage, hits: Hits, start: int) -> bool:
-    """ "Verkäufer Aussendienst 100%" is a job at 100%, and "(Homeoffice 40%)" is not."""
-    other = hits.before(start, "other")
-    if not other or re.search(r"[()|/]", line.folded[other.end : start]):
+def _by_the_next_words(share: Hit, hits: Hits) -> bool | None:
+    """Yes for "60%-Stelle", no for "60% Homeoffice", and none if they do not tell."""
+    line = hits.passage
+    right = hits.after(share.end, "workload", "job", "other", "share", within=2, clause=True)
+    if not right or re.search(r"[()/|:\d]|dès", line.text[share.end : right.end]):
+        return None
+    if line.count_words(share.end, right.start):
+        is_named = hits.before(share.start, "workload", within=2)
+        return bool(is_named) if right.kind == "other" else None
+    if right.kind == "job":
+        return not hits.before(share.start, "other", within=2)
+    return right.kind == "workload"
+
+
+def _fits_a_title(share: Hit, hits: Hits) -> bool:
+    """There, "Verkäufer Aussendienst 100%" is a job at 100%, and "(Homeoffice 40%)" is not."""
+    other = hits.before(share.start, "other", within=2, clause=True)
+    if not other or re.search(r"[()|/]", hits.between(other, share)):
         return True
-    return not re.search(r"[(,|/-] ?$|(?:mit|with|avec|con) $", line.folded[: other.start])
+    return not re.search(r"(?:[(,|/-]|mit|with|avec|con) ?$", hits.passage.folded[: other.start])
 
 
-def _is_basis(line: Passage, start: int) -> bool:
-    hits = BASIS.find(line)
+def _fits_a_sentence(share: Hit, high: int, hits: Hits) -> bool:
+    line = hits.passage
+    other = hits.around(share, "other", within=6)
+    if high % 5 or (other and "%" not in hits.between(other, share)):
+        return False
+    is_sought = hits.before(share.start, "seeking", within=12)
+    if not OF_NOTHING_ELSE.match(line.folded, share.end):
+        return bool(is_sought) and line.folded.startswith((" in ", " im "), share.end)
+    if is_sought or hits.before(share.start, "job", within=3, clause=True):
+        return True
+    stands_alone = line.count_words() - line.count_words(share.start, share.end) <= 3
+    return share.kind == "range" and (stands_alone or high == 100)
+
+
+def _is_a_basis(share: Hit, line: Passage) -> bool:
+    """In "CHF 90'000 at 100%" it is what the pay is reckoned for."""
+    hits, before = BASIS.find(line), line.text[: share.start]
+    in_brackets = before.endswith("(") and re.search(r"\d{3}", before)
     has_figure = hits.of("figure") or "€" in line.text
-    in_brackets = line.text[start - 1 : start] == "(" and re.search(r"\d{3}", line.text[:start])
-    return bool(has_figure and (in_brackets or hits.before(start, "basis", within=4)))
+    return bool(has_figure and (in_brackets or hits.before(share.start, "basis", within=4)))
 
 
 def _full_time(ad: Ad, headings: list[Passage]) -> Claim[Workload] | None:
     """Full time is 100%, unless the ad also speaks of part time."""
-    in_body = FULL_OR_PART.find(ad.body)
-    in_headings = [hits for line in headings if (hits := FULL_OR_PART.find(line))]
+    in_body = ad.hits(cues.FULL_OR_PART_TIME)
+    in_headings = [hits for line in headings if (hits := cues.FULL_OR_PART_TIME.find(line))]
     if any(hits.of("part time") for hits in (in_body, *in_headings)):
         return None
     prose = ad.body.sentences(hit.start for hit in in_body)

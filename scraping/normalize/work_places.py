@@ -1,0 +1,127 @@
+"""Which places of work one sentence or heading speaks of, and whether it affirms them."""
+
+import re
+from functools import cached_property
+
+from scraping.normalize.passage import Passage
+from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
+
+CONTEXT = Terms(
+    "work_mode", "job", "duty", "part", "option", "choice", "perk", "rarely", "past", "holiday"
+)
+DEGREE = Terms("work_mode", "whole", "no", "not", "no after", "denial", "ignore")
+
+WEEK = whole_words("work_mode", "week")
+YEAR = whole_words("work_mode", "year")
+SOME_TIME = whole_words("work_mode", "some time")
+ADJECTIVE = whole_words("work_mode", "adjective")
+SOME_DAYS = re.compile(
+    rf"\b{any_of('work_mode', 'few')}(?:[-/ ]+\w+)??\+?[ -]?"
+    rf"(?<![a-z]){any_of('work_mode', 'days')}\b"
+    rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{1,2}}{WEEK.pattern}"
+    r"|(?<!\d)[1-9]\d ?(?:%|prozent)"
+)
+WEEKLY = re.compile(rf"\b(?:a|per|pro|die|par|alla?) {WEEK.pattern}")
+NO_NOUN = re.compile(rf"$| ?[^a-z -]| -|-$| {any_of('work_mode', 'next')}\b")
+BREAK = re.compile(rf"[,;()]| - |\b{any_of('work_mode', 'but')}\b")
+NEW_MATTER = re.compile(rf"[,;] |\b{any_of('work_mode', 'besides')}\b")
+OPENS_AN_ITEM = re.compile(r"(?:^|[(,:-] ?|\b(?:or|oder|ou|o) )$")
+AFTER_A_COUNT = re.compile(r"(?:\d ?%|days?|tage) $")
+UPPER_END = re.compile(r"\d ?%? ?(?:-|bis|a|to) ?$")
+FULL_TIME = re.compile(r" full.?time")
+
+
+class Mentions:
+    """`affirmed` has a hit for each place: `home`, `remote`, `hybrid` or `onsite`."""
+
+    def __init__(self, hits: Hits, is_heading: bool) -> None:
+        self.hits, self.is_heading = hits, is_heading
+        self.line: Passage = hits.passage
+        self.context, self.degree = CONTEXT.find(self.line), DEGREE.find(self.line)
+        self.affirmed: dict[str, Hit] = {}
+        self.denied: list[Hit] = []
+        for hit in hits:
+            if hit.is_maybe and not self._is_about_the_job(hit):
+                continue
+            if self.context.before(hit.start, "past", within=6, clause=True):
+                continue
+            if self._is_denied(hit):
+                self.denied.append(hit)
+            elif hit.meaning == "onsite" or not self._is_a_perk(hit):
+                is_clearer = not hit.is_maybe or self.is_whole(hit)
+                self.affirmed[hit.meaning] = (
+                    hit if is_clearer else self.affirmed.get(hit.meaning, hit)
+                )
+
+    @cached_property
+    def counts_days(self) -> bool:
+        """It names a part of the week: "two days", "40%"."""
+        shares = [Hit(*match.span()) for match in SOME_DAYS.finditer(self.line.folded)]
+        if not self.is_heading:
+            return bool(shares)
+        # In a title, a percentage that stands apart is the workload.
+        return any(
+            not self.hits.says(share).endswith("%")
+            or re.fullmatch(r"[a-z :]{0,12}", self.hits.between(share, hit))
+            for share in shares
+            for hit in self.hits
+        )
+
+    def is_whole(self, hit: Hit) -> bool:
+        """As in "fully remote" and "five days a week in the office"."""
+        if hit.meaning == "home" and FULL_TIME.match(self.line.folded, hit.end):
+            return True
+        for whole in self.degree.of("whole"):
+            gap = self.hits.between(whole, hit)
+            if len(gap.split()) <= 3 and not BREAK.search(gap) and not SOME_DAYS.search(gap):
+                return not UPPER_END.search(self.line.folded, 0, whole.start)
+        return False
+
+    def is_answered_no(self, hit: Hit) -> bool:
+        """As in "Remote: No"."""
+        denial = self.degree.after(hit.end, "denial", within=2)
+        if not denial or self.line.count_words(denial.end):
+            return False
+        return self.hits.between(hit, denial).rstrip().endswith((":", "?"))
+
+    def _is_about_the_job(self, hit: Hit) -> bool:
+        line, context, word = self.line, self.context, self.hits.says(hit)
+        if hit.meaning == "home" and SOME_DAYS.search(line.folded) and not context.of("duty"):
+            return True
+        if ADJECTIVE.fullmatch(word) and not NO_NOUN.match(line.folded, hit.end):
+            return False
+        if word == "office":
+            return bool(AFTER_A_COUNT.search(line.folded, 0, hit.start))
+        if self.is_heading or line.count_words() <= 3:
+            is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
+            return bool(is_apart or not context.around(hit, "duty", within=0))
+        if context.around(hit, "duty", within=6):
+            return False
+        if hit.meaning == "hybrid":  # not "a hybrid of sales and support"
+            is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
+            return bool(is_apart or context.before(hit.start, "job", within=3) or self.counts_days)
+        is_of_the_job = context.around(hit, "job", "option", within=8, clause=False)
+        return bool(is_of_the_job or context.around(hit, "part", within=4) or self.is_whole(hit))
+
+    def _is_denied(self, hit: Hit) -> bool:
+        degree = self.degree
+        left = degree.before(hit.start, "no", "no after", within=6)
+        right = degree.after(hit.end, "no after", within=9) or degree.after(
+            hit.end, "not", within=2
+        )
+        gaps = [
+            degree.between(no, hit).removeprefix(":" * (no is right)) for no in (left, right) if no
+        ]
+        is_negated = any(":" not in gap and not BREAK.search(gap) for gap in gaps)
+        return is_negated or self.is_answered_no(hit)
+
+    def _is_a_perk(self, hit: Hit) -> bool:
+        """A few weeks a year away are not the job's way of working."""
+        folded = self.line.folded
+        start = max((part.end() for part in NEW_MATTER.finditer(folded, 0, hit.start)), default=0)
+        end = part.start() if (part := NEW_MATTER.search(folded, hit.end)) else len(folded)
+        kinds = {other.kind for other in self.context if start <= other.start < end}
+        clause = folded[start:end]
+        if kinds & {"holiday", "duty"} or WEEKLY.search(clause):
+            return False
+        return "perk" in kinds or bool(YEAR.search(clause) and SOME_TIME.search(clause))
