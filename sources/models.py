@@ -163,6 +163,20 @@ class Suggestion(models.Model):
         return self.url
 
 
+class Tag(models.Model):
+    """A label that an operator has put on a source."""
+
+    source = models.ForeignKey(JobSource, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=50)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["name", "source"], name="one_tag")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class AppendOnly(models.Model):
     class Meta:
         abstract = True

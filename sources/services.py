@@ -1,5 +1,7 @@
 """All that an operator can do to a source. The pages, the admin and the commands call these."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,7 +14,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
 from scraping.urls import plain_form, tidy_url
 from sources.audit import Actor, record
-from sources.models import Binding, JobSource
+from sources.models import Binding, JobSource, Tag
 
 # A change to one of these may change what a read lists.
 SCOPE_SETTINGS = frozenset({"config", "token", "max_pages", "needs_rendering"})
@@ -97,6 +99,28 @@ def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
         for name, value in changed.items()
     }
     record(by, "reconfigure", source, **shown)
+
+
+def parse_tags(text: str) -> list[str]:
+    """From "Banks; Zürich, banks" to ["banks", "zürich"]."""
+    parts = re.split(r"[,;|]", text.replace("\x00", "").lower())
+    return sorted({" ".join(part.split())[:50].strip() for part in parts} - {""})
+
+
+@transaction.atomic
+def tag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
+    if new := sorted(set(names) - set(source.tags.values_list("name", flat=True))):
+        tags = [Tag(source=source, name=name) for name in new]
+        Tag.objects.bulk_create(tags, ignore_conflicts=True)
+        record(by, "tag", source, tags=new)
+
+
+@transaction.atomic
+def untag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
+    tags = source.tags.filter(name__in=names)
+    if gone := [tag.name for tag in tags]:
+        tags.delete()
+        record(by, "untag", source, tags=gone)
 
 
 def _read_now(source: JobSource) -> None:
