@@ -7,6 +7,8 @@ from observations.fastjson import Decoder, Encoder
 from scraping.contract.messages import Board, JobRef
 from sources.models import CATEGORIES, VERDICTS, AppendOnly, JobSource
 
+LACKS_DETAILS = models.Q(needs_detail=True, detail_fingerprint="", close_reason="")
+
 
 def index_where_set(column: str, name: str) -> models.Index:
     """For a column that is nearly always null: SQLite would use a full index to find the nulls."""
@@ -84,6 +86,7 @@ class Job(models.Model):
             models.Index(fields=["external_id"], name="job_by_external_id"),
             index_where_set("check_at", "job_due"),
             index_where_set("merged_into", "job_merged"),
+            models.Index(fields=["source"], name="job_lacks_details", condition=LACKS_DETAILS),
         ]
 
     def __str__(self) -> str:
@@ -141,7 +144,11 @@ class Ad(models.Model):
     fields = models.JSONField(default=dict, encoder=Encoder, decoder=Decoder)
 
     class Meta:
-        indexes = [index_where_set("superseded_by", "ad_superseded")]
+        indexes = [
+            index_where_set("superseded_by", "ad_superseded"),
+            index_where_set("closed_at", "ad_closed"),
+            models.Index(fields=["first_seen"], name="ad_open", condition=models.Q(status="open")),
+        ]
 
     def __str__(self) -> str:
         return str(self.cell("title") or self.id)

@@ -5,6 +5,7 @@ from django.conf import settings
 from observations.models import Job
 from runs.models import Lease
 from runs.planner import TASK_SECONDS
+from runs.previews import add_preview
 from scraping import adapters
 from scraping.contract.messages import Kind, Message, Progress
 from scraping.models import ROBOTS_SCOPE, PageCache
@@ -18,6 +19,8 @@ def message_for(lease: Lease) -> Message:
     if task.kind == Kind.DISCOVER:
         assert source
         _add_listing(message, lease, source)
+    elif task.kind == Kind.PREVIEW:
+        add_preview(message, task)
     else:
         _add_jobs(message, task.input["jobs"], source)
     if source:

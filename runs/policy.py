@@ -12,6 +12,8 @@ class Refused(Exception):
 
 
 def check_scope(task: Task, result: Result, asked: dict[str, JobRef]) -> None:
+    if task.kind == Kind.PREVIEW:  # nothing of it is stored as an ad
+        return
     if task.kind == Kind.DISCOVER:
         assert task.source
         _check_listing(task.source.board, result)

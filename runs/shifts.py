@@ -10,6 +10,7 @@ from django_q.tasks import async_task
 from observations import feed
 from runs import broker, planner
 from runs.models import Run, Session
+from runs.statistics.rollup import roll_up_if_due
 from runs.worker import Worker
 from scraping.models import PageCache
 
@@ -29,6 +30,7 @@ def tick() -> None:
     planner.plan()
     if broker.has_work():
         wake()
+    roll_up_if_due()
 
 
 def tidy_up() -> None:
@@ -40,6 +42,7 @@ def shift() -> None:
     Worker(Run.Trigger.SHIFT).work(should_stop=lambda: time.monotonic() > end)
     if broker.has_work():
         wake()
+    roll_up_if_due()
 
 
 def wake() -> None:

@@ -17,6 +17,7 @@ from runs import broker
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
 from runs.policy import Refused, check_scope
+from runs.previews import keep_preview
 from runs.reads import finish_read, job_problem, suggest_boards
 from scraping.contract.errors import Problem
 from scraping.contract.messages import Kind, Outcome, Result, Sighting
@@ -83,6 +84,8 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     task.state = Task.State.DONE
     if task.kind == Kind.FETCH_DETAIL:
         _store_details(task, result, origin, receipt, offline)
+    elif task.kind == Kind.PREVIEW:
+        keep_preview(task, result)
     elif _is_outdated(lease):
         Binding.objects.filter(source=task.source_id).update(next_read_at=origin.now, urgent=True)
     else:

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     DISCOVER = "discover"
     FETCH_DETAIL = "fetch_detail"
     PARSE = "parse"
+    PREVIEW = "preview"
 
 
 class Verdict(StrEnum):

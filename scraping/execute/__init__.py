@@ -8,13 +8,19 @@ from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Kind, Message, Result
 from scraping.execute.details import read_details, replay
 from scraping.execute.listing import read_listing
+from scraping.execute.preview import preview
 from scraping.execute.reader import Reader
 from scraping.fetch.providers import Providers
 from scraping.fetch.web import Web
 
 logger = logging.getLogger(__name__)
 
-STEPS = {Kind.DISCOVER: read_listing, Kind.FETCH_DETAIL: read_details, Kind.PARSE: replay}
+STEPS = {
+    Kind.DISCOVER: read_listing,
+    Kind.FETCH_DETAIL: read_details,
+    Kind.PARSE: replay,
+    Kind.PREVIEW: preview,
+}
 
 
 def execute(message: Message, providers: Providers, stop: Event | None = None) -> Result:

@@ -1,0 +1,69 @@
+"""Show what a source would list. It is a task like any other, whose result stays in its row."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.db import transaction
+
+from runs.models import Priority, Task
+from runs.planner import queue
+from scraping import adapters
+from scraping.contract.messages import Board, Kind, Message, Progress, Result, Sighting
+from sources.models import JobSource
+
+SHOWN_FIELDS = ("title", "company", "locations", "workload")
+
+
+@transaction.atomic
+def ask_for_preview(
+    board: Board, *, source: JobSource | None = None, max_pages: int | None = None
+) -> str:
+    """Returns the key of its task. `source` lends its token and its need for a browser."""
+    task = Task(
+        kind=Kind.PREVIEW,
+        input_key=f"{Kind.PREVIEW}:{uuid4().hex}",
+        rate_key_id=adapters.rate_key(board),
+        priority=Priority.WAITED_FOR,
+        input={"board": board.model_dump(), "max_pages": max_pages, "of": source and source.pk},
+    )
+    queue([task])
+    return str(Task.objects.exclude(state=Task.State.DONE).get(input_key=task.input_key).pk)
+
+
+def find_preview(key: str) -> Task | None:
+    is_id = key.isdecimal() and len(key) < 19
+    return Task.objects.filter(pk=key, kind=Kind.PREVIEW).first() if is_id else None
+
+
+def withdraw_preview(key: str) -> None:
+    """Nobody looks at it any more. One that has begun is left to finish."""
+    if task := find_preview(key):
+        Task.objects.filter(pk=task.pk, state=Task.State.QUEUED).update(state=Task.State.DONE)
+
+
+def add_preview(message: Message, task: Task) -> None:
+    message.board = Board.model_validate(task.input["board"])
+    message.max_pages = task.input["max_pages"]
+    if source := JobSource.objects.filter(pk=task.input["of"], url=message.board.url).first():
+        message.token = source.binding.token
+        message.needs_rendering = source.binding.needs_rendering
+
+
+def keep_preview(task: Task, result: Result) -> None:
+    progress = result.progress or Progress()
+    problem = result.problem or next(iter([*progress.gaps, *progress.notes]), None)
+    task.input["found"] = {
+        "listed": len(progress.listed),
+        "total": progress.total,
+        "pages": len(progress.asked),
+        "goes_on": result.verdict is None and not result.problem,
+        "jobs": [_job(sighting) for sighting in result.sightings],
+        "boards": [board.model_dump() for board in result.boards or []],
+        "problem": problem and problem.model_dump(mode="json"),
+    }
+
+
+def _job(sighting: Sighting) -> dict[str, Any]:
+    claims: Any = sighting.reading.observations[0].fields if sighting.reading else {}
+    cells = {name: claims[name]["cell"] for name in SHOWN_FIELDS if name in claims}
+    return cells | {"url": sighting.job.url}

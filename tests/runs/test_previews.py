@@ -1,0 +1,44 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from observations.models import Ad, Job
+from runs.models import RateKey, ScrapeEvent
+from runs.previews import ask_for_preview, find_preview, withdraw_preview
+from scraping import adapters
+from sources.models import JobSource
+from tests.support.factories import BOARD, jobs
+
+
+def preview(jobcache, url=BOARD):
+    key = ask_for_preview(adapters.board_for(url))
+    jobcache("run")
+    return find_preview(key).input.get("found")
+
+
+def test_it_shows_jobs_and_stores_none(jobcache, internet, tmp_path):
+    internet.boards[BOARD] = jobs(30, title="Köchin")
+    found = preview(jobcache)
+    assert found["listed"] == 30
+    assert [job["title"] for job in found["jobs"]] == ["Köchin"] * 8
+    assert not (Ad.objects.exists() or Job.objects.exists() or JobSource.objects.exists())
+    assert not (tmp_path / "evidence").exists()
+    assert ScrapeEvent.objects.get().requests == 1
+
+
+def test_it_names_what_went_wrong(jobcache):
+    assert preview(jobcache)["problem"]["category"] == "missing_board"
+
+
+def test_it_waits_for_a_host_that_asked_for_a_rest(jobcache, internet):
+    later = timezone.now() + timedelta(hours=1)
+    key = adapters.rate_key(adapters.board_for(BOARD))
+    RateKey.objects.create(key=key, free_at=later, cooling_until=later)
+    assert preview(jobcache) is None
+    assert internet.requests == []
+
+
+def test_it_makes_no_request_once_withdrawn(jobcache, internet):
+    withdraw_preview(ask_for_preview(adapters.board_for(BOARD)))
+    jobcache("run")
+    assert internet.requests == []
