@@ -13,7 +13,7 @@ from scraping import adapters
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
 from scraping.urls import plain_form, tidy_url
-from sources.audit import Actor, record
+from sources.audit import Actor, record, record_each
 from sources.models import Binding, JobSource, Tag
 
 # A change to one of these may change what a read lists.
@@ -24,32 +24,59 @@ def identity_of(board: Board) -> str:
     return digest(plain_form(urlsplit(board.url)))
 
 
+def board_of(pasted: str) -> Board:
+    """Raises BadURL."""
+    return adapters.board_for(tidy_url(pasted))
+
+
 def find_source(text: str) -> JobSource | None:
     """By id, or by any URL that would add it."""
     if text.strip().isdecimal():
         return JobSource.objects.filter(pk=int(text)).first()
-    return JobSource.objects.filter(
-        identity=identity_of(adapters.board_for(tidy_url(text)))
-    ).first()
+    return JobSource.objects.filter(identity=identity_of(board_of(text))).first()
 
 
 def add_source(pasted: str, *, by: Actor, urgent: bool = False) -> tuple[JobSource, bool]:
     """Returns the source, and whether it is new. Raises BadURL. Makes no request."""
-    board = adapters.board_for(tidy_url(pasted))
-    same = JobSource.objects.filter(identity=identity_of(board))
-    if source := same.first():
-        return source, False
-    try:
-        with transaction.atomic():
-            source = JobSource.objects.create(
-                identity=identity_of(board), url=board.url, family_id=board.family, key=board.key
-            )
-            risk = adapters.get(board.family).risk
-            Binding.objects.create(source=source, adapter_id=board.family, risk=risk, urgent=urgent)
-            record(by, "add", source)
-    except IntegrityError:  # someone else was faster
-        return same.get(), False
-    return source, True
+    source = draft_source(board_of(pasted))
+    source.binding.urgent = urgent
+    known = save_sources([source], by=by)
+    return known.get(source.identity, source), not known
+
+
+def draft_source(board: Board) -> JobSource:
+    """A source and its binding, both unsaved."""
+    source = JobSource(
+        identity=identity_of(board), url=board.url, family_id=board.family, key=board.key
+    )
+    risk = adapters.get(board.family).risk
+    source.binding = Binding(adapter_id=board.family, risk=risk, config=board.config)
+    return source
+
+
+def sources_by_identity(identities: Collection[str]) -> dict[str, JobSource]:
+    return JobSource.objects.in_bulk(list(identities), field_name="identity")
+
+
+def save_sources(
+    drafts: Collection[JobSource], *, by: Actor, tags: Collection[Tag] = ()
+) -> dict[str, JobSource]:
+    """Save the drafts that are new, with their tags. Returns the sources that the others are."""
+    identities = [draft.identity for draft in drafts]
+    known = sources_by_identity(identities)
+    while new := [draft for draft in drafts if draft.identity not in known]:
+        try:
+            with transaction.atomic():
+                JobSource.objects.bulk_create(new, batch_size=500)
+                Binding.objects.bulk_create([source.binding for source in new], batch_size=500)
+                Tag.objects.bulk_create([t for t in tags if t.source.identity not in known])
+                record_each(by, "add", new)
+            break
+        except IntegrityError:  # someone else was faster
+            before, known = known, sources_by_identity(identities)
+            if len(known) == len(before):
+                raise
+    return known
 
 
 @transaction.atomic

@@ -76,6 +76,9 @@ class Adapter:
         """The job id in a URL that names no board, such as `?gh_jid=` on an employer's site."""
         return ""
 
+    def check_config(self, config: dict[str, Any]) -> None:
+        """Raise a ValueError that says what is wrong with a binding's config."""
+
     def rate_key(self, board: Board) -> str:
         """Tenants on a vendor's domain share the vendor's limit."""
         host = bare_host(urlsplit(board.url))
