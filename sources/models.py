@@ -80,6 +80,8 @@ class JobSource(models.Model):
     identity = models.CharField(max_length=32, unique=True, editable=False)
     name = models.CharField(max_length=200, blank=True, help_text="The employer.")
     home_url = models.TextField(blank=True, help_text="The careers page that led to this board.")
+    home_identity = models.CharField(max_length=32, blank=True, db_index=True, editable=False)
+    home_settings = models.JSONField(default=dict, blank=True, editable=False)  # to switch back
     paused = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -137,6 +139,9 @@ class Binding(models.Model):
     revision = models.PositiveIntegerField(default=1, editable=False)
     next_read_at = models.DateTimeField(default=timezone.now, db_index=True)
     urgent = models.BooleanField(default=False, editable=False)  # a person waits for the read
+    # When the employer's careers page is next looked at, to see whether the board has moved.
+    scout_at = models.DateTimeField(null=True, blank=True, db_index=True, editable=False)
+    scouted_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     def __str__(self) -> str:
         return f"Binding of source {self.source_id}"
@@ -153,6 +158,7 @@ class Suggestion(models.Model):
     family = models.ForeignKey(Family, models.CASCADE)
     key = models.TextField()
     url = models.TextField()
+    config = models.JSONField(default=dict, blank=True)  # what the page told of the board
     found_at = models.DateTimeField(default=timezone.now)
     dismissed = models.BooleanField(default=False)
 
@@ -161,6 +167,10 @@ class Suggestion(models.Model):
 
     def __str__(self) -> str:
         return self.url
+
+    @property
+    def board(self) -> Board:
+        return Board(family=self.family_id, key=self.key, url=self.url, config=self.config)
 
 
 class Tag(models.Model):

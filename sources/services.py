@@ -33,7 +33,7 @@ def find_source(text: str) -> JobSource | None:
     """By id, or by any URL that would add it."""
     if text.strip().isdecimal():
         return JobSource.objects.filter(pk=int(text)).first()
-    return JobSource.objects.filter(identity=identity_of(board_of(text))).first()
+    return next(iter(sources_by_identity([identity_of(board_of(text))]).values()), None)
 
 
 def add_source(pasted: str, *, by: Actor, urgent: bool = False) -> tuple[JobSource, bool]:
@@ -55,7 +55,13 @@ def draft_source(board: Board) -> JobSource:
 
 
 def sources_by_identity(identities: Collection[str]) -> dict[str, JobSource]:
-    return JobSource.objects.in_bulk(list(identities), field_name="identity")
+    """A source that was switched to a board still stands for its careers page."""
+    found = JobSource.objects.in_bulk(list(identities), field_name="identity")
+    rest = [identity for identity in identities if identity not in found]
+    for at in range(0, len(rest), 500):
+        switched = JobSource.objects.filter(home_identity__in=rest[at : at + 500])
+        found |= {source.home_identity: source for source in switched}
+    return found
 
 
 def save_sources(

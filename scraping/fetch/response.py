@@ -1,6 +1,7 @@
 import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from lxml import etree
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Request
+from scraping.pages.document import Document, decode
 
 
 @dataclass
@@ -20,6 +22,10 @@ class Response:
     headers: httpx.Headers = field(default_factory=httpx.Headers)
     route: str = "http"
     fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.url, decode(self.body, self.headers.get("Content-Type", "")))
 
     def json(self) -> Any:
         try:
