@@ -8,6 +8,7 @@ from django.utils import timezone
 class Scope(models.TextChoices):
     READ = "read"
     IMPORT = "import"
+    RESUME = "resume"
 
 
 class ApiTokenManager(models.Manager["ApiToken"]):

@@ -35,12 +35,20 @@ class Cause(models.TextChoices):
     REPLAY = "replay"
     VERIFY = "verify"
     OPERATOR = "operator"
+    REDUCTION = "reduction"
 
 
 class Role(models.Model):
     """The family of one job's URLs, whatever their language."""
 
     id = models.CharField(primary_key=True, max_length=37)
+    # The role that stands for all that are linked with this one. See observations.roles.
+    linked_to = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        indexes = [index_where_set("linked_to", "role_linked")]
 
     def __str__(self) -> str:
         return self.id
@@ -63,6 +71,7 @@ class Job(models.Model):
     board_key = models.TextField()
     board_url = models.TextField()
     external_id = models.CharField(max_length=200, blank=True)
+    translations = models.TextField(blank=True)  # ids of the jobs that its page names by hreflang
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
     merged_into = models.ForeignKey(
@@ -188,6 +197,8 @@ class Observation(AppendOnly):
         CLOSED = "closed"
         REOPENED = "reopened"
         SUPERSEDED = "superseded"
+        LINKED = "linked"
+        UNLINKED = "unlinked"
 
     ad = models.ForeignKey(Ad, models.CASCADE, related_name="observations", db_index=False)
     number = models.PositiveIntegerField()
@@ -270,3 +281,48 @@ class ObjectRef(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class RoleLink(models.Model):
+    """That two roles are one, may be, or are not. The ads are those that were compared."""
+
+    class State(models.TextChoices):
+        SUGGESTED = "suggested", "To review"
+        LINKED = "linked"
+        REJECTED = "rejected"
+
+    first = models.ForeignKey(Role, models.CASCADE, related_name="+", db_index=False)
+    second = models.ForeignKey(Role, models.CASCADE, related_name="+")  # the greater id
+    first_ad = models.ForeignKey(Ad, models.CASCADE, related_name="+")
+    second_ad = models.ForeignKey(Ad, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State)
+    reasons = models.JSONField(default=list)
+    doubts = models.JSONField(default=list)
+    decided_by = models.CharField(max_length=200, blank=True)  # empty for the rules
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "-at"], name="link_queue")]
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_link")]
+
+    def __str__(self) -> str:
+        return f"{self.first_id} and {self.second_id}"
+
+
+class RoleKey(models.Model):
+    """Only open ads that share a key are compared."""
+
+    key = models.BigIntegerField(db_index=True)
+    ad = models.ForeignKey(Ad, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Key of {self.ad_id}"
+
+
+class Reduction(models.Model):
+    """One row: how far roles have followed the change feed. Every change to a link locks it."""
+
+    feed_seq = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Roles at {self.feed_seq}"

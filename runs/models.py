@@ -4,8 +4,8 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
-from observations.models import Read
-from scraping.contract.messages import Kind
+from observations.models import Job, Read
+from scraping.contract.messages import JobRef, Kind
 from sources.models import CATEGORIES, AppendOnly, JobSource
 
 KINDS = [(kind.value, kind.replace("_", " ")) for kind in Kind]
@@ -207,3 +207,55 @@ class Trend(models.Model):
 
     def __str__(self) -> str:
         return f"Trend of source {self.source_id}"
+
+
+class Import(models.Model):
+    """That someone asked for a job URL. Private: no page, export or message shows these rows."""
+
+    class Code(models.TextChoices):
+        NOT_PERMITTED = "not_permitted"
+        ROBOTS = "robots"
+        BLOCKED = "blocked"
+        NOT_A_JOB = "not_a_job"
+        GONE = "gone"
+        NEEDS_SETUP = "needs_setup"
+        UNAVAILABLE = "unavailable"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    key = models.CharField(max_length=32, unique=True)  # of the token and the job
+    token = models.ForeignKey(
+        "config.ApiToken", models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    url = models.TextField()  # already without its personal parts
+    trail = models.JSONField(default=list)  # the job, as each read was to look for it
+    job = models.ForeignKey(Job, models.CASCADE, null=True, blank=True, related_name="+")
+    finished_at = models.DateTimeField(null=True, blank=True)
+    code = models.CharField(max_length=20, choices=Code, blank=True)
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def refs(self) -> list[JobRef]:
+        return [JobRef.model_validate(step) for step in self.trail]
+
+
+class Replay(models.Model):
+    """One parsing of stored evidence with today's rules, and what came of it."""
+
+    source = models.ForeignKey(JobSource, models.CASCADE, null=True, blank=True, related_name="+")
+    is_dry = models.BooleanField("dry run")
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    cursor = models.BigIntegerField(default=0)  # the last payload that is done
+    last = models.BigIntegerField()  # later payloads were read by today's rules
+    tally = models.JSONField(default=dict)
+    fields = models.JSONField(default=dict)  # name: how many ads it changes in
+    examples = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Replay {self.pk}"

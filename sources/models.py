@@ -1,3 +1,4 @@
+import uuid
 from datetime import timedelta
 from typing import Any
 
@@ -210,3 +211,32 @@ class OperatorAction(AppendOnly):
 
     def __str__(self) -> str:
         return f"{self.actor}: {self.action} {self.subject}"
+
+
+class Resume(models.Model):
+    """The text behind a résumé's link. Private: only the token that sent the link can see it."""
+
+    class Kind(models.TextChoices):
+        PDF = "pdf"
+        PAGE = "page"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    token = models.ForeignKey("config.ApiToken", models.CASCADE, related_name="+", db_index=False)
+    url = models.TextField()
+    url_hash = models.CharField(max_length=32)
+    kind = models.CharField(max_length=4, choices=Kind)
+    route = models.CharField(max_length=20)
+    text = models.TextField()
+    bytes_hash = models.CharField(max_length=32)
+    etag = models.CharField(max_length=200, blank=True)
+    last_modified = models.CharField(max_length=200, blank=True)
+    checked_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "résumé"
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["token", "url_hash"], name="one_resume")]
+
+    def __str__(self) -> str:
+        return str(self.id)
