@@ -10,6 +10,7 @@ from observations.merging import Identities, merge
 from observations.models import CloseReason, Job
 from observations.readings import apply_reading
 from observations.schedule import DAILY, FIRST_BACK_OFF, back_off, earliest, with_jitter
+from observations.scope import is_unwanted
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Outcome
 
@@ -60,7 +61,9 @@ def _answered(
             job.check_at = now
         return
 
-    if reading:
+    if reading and is_unwanted(asked, reading, ledger.origin.source):
+        merge(ledger, asked, job)
+    elif reading:
         apply_reading(ledger, job, reading, ledger.origin.source_id)
         identities.claim_urls(ledger, job, reading)
         merge(ledger, asked, job)

@@ -4,12 +4,13 @@ import random
 from datetime import datetime, timedelta
 
 DAILY = timedelta(days=1)
+EARLIEST_SHARE = 0.9  # of a period, after jitter
 FIRST_BACK_OFF = timedelta(minutes=5)
 
 
 def with_jitter(period: timedelta) -> timedelta:
     """Up to a tenth early, never late: the period is a promise."""
-    return period * random.uniform(0.9, 1)
+    return period * random.uniform(EARLIEST_SHARE, 1)
 
 
 def back_off(failures: int, longest: timedelta = DAILY) -> timedelta:

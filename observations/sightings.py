@@ -9,6 +9,7 @@ from observations.merging import Identities
 from observations.models import CloseReason, Job, Presence
 from observations.readings import apply_reading
 from observations.schedule import DAILY, earliest, with_jitter
+from observations.scope import is_unwanted
 from scraping import adapters
 from scraping.contract.messages import Sighting
 from sources.models import JobSource
@@ -27,13 +28,17 @@ def store_sightings(
         job = identities.job(ledger, sighting.job, source.family_id)
         presence = presences.get(sighting.job.id)
         has_changed = presence is None or presence.fingerprint != sighting.fingerprint
+        if presence and job.state == Job.State.WAITING:  # a changed filter may want it now
+            has_changed |= presence.revision != source.binding.revision
         is_back = presence is None or presence.last_seen is not None
         # Its page said "gone" while the board listed it; only a fresh listing overrules that.
         may_reopen = is_back or job.close_reason != CloseReason.GONE
         if is_board and job.state == Job.State.CLOSED and may_reopen:
             ledger.reopen(job)
             has_changed = True
-        if sighting.reading:
+        if sighting.reading and is_unwanted(job, sighting.reading, source):
+            has_changed = False
+        elif sighting.reading:
             apply_reading(ledger, job, sighting.reading, source.pk)
             identities.claim_urls(ledger, job, sighting.reading)
             if not is_board and is_past_deadline(ledger, job) and not listed_by_a_board([job.id]):

@@ -1,9 +1,12 @@
 """Put into a lease's message all that its executor needs."""
 
+from datetime import datetime, timedelta
+
 from django.conf import settings
 
 from observations.models import Job
-from runs.models import Lease
+from observations.schedule import EARLIEST_SHARE
+from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
 from scraping import adapters
@@ -11,6 +14,10 @@ from scraping.contract.messages import Kind, Message, Progress
 from scraping.models import ROBOTS_SCOPE, PageCache
 from scraping.urls import origin
 from sources.models import JobSource
+
+FULL_READ_EVERY = timedelta(days=1)
+JOBS_WORTH_A_WINDOW = 1000
+WINDOW_OVERLAP = timedelta(days=1)  # a vendor's dates may be local, and its index late
 
 
 def message_for(lease: Lease) -> Message:
@@ -38,6 +45,22 @@ def _add_listing(message: Message, lease: Lease, source: JobSource) -> None:
     listed = source.presences.filter(last_seen=None, revision=binding.revision)
     message.known = dict(listed.values_list("listed_id", "fingerprint"))
     message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
+    if len(message.known) >= JOBS_WORTH_A_WINDOW and lease.task.priority != Priority.WAITED_FOR:
+        message.since = _window_start(source, lease.granted_at)
+
+
+def _window_start(source: JobSource, now: datetime) -> datetime | None:
+    """Between a healthy source's daily full reads, its scheduled reads ask only for new jobs."""
+    last_full, last, freshness = (
+        source.last_listed_at,
+        source.last_read_at,
+        source.binding.freshness,
+    )
+    if not (last_full and last and source.vouches) or source.failures or source.held_since:
+        return None
+    is_scheduled = now - last >= freshness * EARLIEST_SHARE
+    can_wait = now - last_full < FULL_READ_EVERY * EARLIEST_SHARE
+    return last_full - WINDOW_OVERLAP if is_scheduled and can_wait else None
 
 
 def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) -> None:

@@ -56,7 +56,7 @@ def finish_read(
     source.last_read, source.last_read_at = verdict, origin.now
     source.error_category, source.error = read.error_category, read.error
     source.failures = source.failures + 1 if fault and fault.category != Category.BAD_JOB else 0
-    if verdict != Verdict.FAILED:
+    if verdict != Verdict.FAILED and not progress.is_window:
         source.last_listed_at, source.vouches = origin.now, verdict == Verdict.COMPLETE
     source.save(update_fields=SOURCE_COLUMNS)
     if progress.gaps and verdict != Verdict.FAILED:
@@ -89,6 +89,8 @@ def _call_the_roll(
     fault: Problem | None,
     origin: Origin,
 ) -> Counter[str]:
+    if progress.is_window:
+        return Counter()
     if verdict == Verdict.COMPLETE:
         roll = Roll(source, progress.listed, origin)
         return roll.after_complete_read(read.started_at, doubtful=progress.doubtful)

@@ -1,6 +1,7 @@
 """What a family has to say. Paging, completeness and errors are handled in scraping.execute."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import IntEnum
 from html import escape
 from typing import Any, ClassVar
@@ -28,6 +29,7 @@ class Page:
 
     items: list[Any]
     total: int | None = None  # of the whole listing, where it is stated
+    part_total: int | None = None  # of the request's chain, where the listing comes in parts
     next: list[Request] = field(default_factory=list)
     boards: list[Board] | None = None  # embedded ones, if they were looked for
     gap: Problem | None = None  # the adapter knows that jobs are missing
@@ -43,6 +45,7 @@ class Entry:
     raw: Any = None
     parse: bool = True  # `raw` is an ad
     needs_detail: bool = False  # the ad, or more of it, comes from `fetch`
+    countries: list[Any] = field(default_factory=list)  # all that it is in, if the listing says
 
 
 @dataclass
@@ -86,6 +89,10 @@ class Adapter:
 
     def first_page(self, board: Board) -> Request:
         return Request(url=board.url)
+
+    def recent_page(self, board: Board, since: datetime) -> Request | None:
+        """The first page of the jobs published since then, where the API can list only those."""
+        return None
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         """Get one page of the listing. An unchanged one never reaches `discover`."""

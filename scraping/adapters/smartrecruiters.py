@@ -1,28 +1,22 @@
 import re
+from datetime import datetime
 from typing import Any
-from urllib.parse import SplitResult
+from urllib.parse import SplitResult, urlencode
 
-from scraping.adapters.base import (
-    Adapter,
-    Entry,
-    Page,
-    Payload,
-    count,
-    dig,
-    each,
-    job_ref,
-    sections,
-)
+from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref, sections
 from scraping.adapters.keys import checked_id, is_key
+from scraping.adapters.paging import Filters, Results, Search, SearchAdapter
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode
+from scraping.countries import Countries
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
 from scraping.urls import bare_host, segments
 
 API = "https://api.smartrecruiters.com/v1/companies"
+PAGE = 100
 JOB = re.compile(r"([0-9]{1,20})(-.*)?")
 SECTIONS = ("jobDescription", "qualifications", "additionalInformation", "companyDescription")
 # The id `permanent` is labelled "Full-time", and says nothing of the contract's length.
@@ -38,12 +32,13 @@ SENIORITIES: dict[str, Seniority] = {
 }
 
 
-class SmartRecruiters(Adapter):
+class SmartRecruiters(SearchAdapter):
     family = "smartrecruiters"
     label = "SmartRecruiters"
     domains = ("smartrecruiters.com",)
     search_domains = ("jobs.smartrecruiters.com",)
     public_api = True
+    empty_is_doubtful = True
     risk = "medium"  # the API is documented as open, yet its host's robots.txt disallows it
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
@@ -62,23 +57,29 @@ class SmartRecruiters(Adapter):
         job = JOB.fullmatch(rest[0]) if rest else None
         return self._job(board, job[1]) if job else board
 
-    def first_page(self, board: Board) -> Request:
-        return self._page(board, 0)
+    def request(self, board: Board, filters: Filters, offset: int) -> Request:
+        query = urlencode({"limit": PAGE, "offset": offset, **filters}, doseq=True, safe=":")
+        return Request(url=f"{API}/{board.key}/postings?{query}")
 
-    def discover(self, board: Board, response: Response) -> Page:
+    def recent_page(self, board: Board, since: datetime) -> Request:
+        return self.search(board, Search({"releasedAfter": [f"{since:%Y-%m-%d}T00:00:00.000Z"]}))
+
+    def results(self, response: Response) -> Results:
         data = response.json()
-        items, total = response.job_list(dig(data, "content")), count(dig(data, "totalFound"))
-        if total is None:
-            raise response.unexpected("a job list without its total")
-        offset = response.request.state["offset"] + len(items)
-        later = [self._page(board, offset)] if items and offset < total else []
-        return Page(items, total, later, doubtful=offset == total == 0)
+        return Results(response.job_list(dig(data, "content")), count(dig(data, "totalFound")))
+
+    def narrow(self, found: Results, countries: Countries) -> list[Filters] | None:
+        # It takes one country at a time, so a short listing is cheaper to read whole.
+        if (found.total or 0) <= len(found.items) * len(countries.codes):
+            return None
+        return [{"country": [code.lower()]} for code in sorted(countries.codes)]
 
     def entry(self, board: Board, item: Any) -> Entry | None:
         if item.get("visibility") == "INTERNAL":
             return None
         job = self._job(board, checked_id(item["id"]))
-        return Entry(job, item, parse=False, needs_detail=True)
+        countries = [dig(item, "location", "country")]
+        return Entry(job, item, parse=False, needs_detail=True, countries=countries)
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
         raw = web.get(f"{API}/{job.board.key}/postings/{job.external_id}", robots=False).json()
@@ -112,10 +113,6 @@ class SmartRecruiters(Adapter):
                 posted_at=raw.get("releasedDate"),
             )
         ]
-
-    def _page(self, board: Board, offset: int) -> Request:
-        url = f"{API}/{board.key}/postings?limit=100&offset={offset}"
-        return Request(url=url, state={"offset": offset})
 
     def _job(self, board: Board, job_id: str) -> JobRef:
         return job_ref(board, f"{board.url}/{job_id}", job_id)

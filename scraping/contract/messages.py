@@ -76,6 +76,14 @@ class CacheEntry(Model):
     seconds: int = 30 * 24 * 3600
 
 
+class Part(Model):
+    """A chain of pages that states a total of its own, and has not reached it yet."""
+
+    total: int
+    listed: set[str] = Field(default_factory=set)
+    left_out: int = 0
+
+
 class Progress(Model):
     """How far a listing has come. It travels from one task of a Read to the next."""
 
@@ -85,6 +93,8 @@ class Progress(Model):
     listed: set[str] = Field(default_factory=set)  # job ids
     left_out: int = 0  # items that count towards the total, but are not for the shared set
     total: int | None = None
+    parts: dict[str, Part] = Field(default_factory=dict)  # by chain
+    is_window: bool = False  # only recent jobs were asked for, so no job is missed
     gaps: list[Problem] = Field(default_factory=list)  # why the listing is not whole
     notes: list[Problem] = Field(default_factory=list)  # worth showing, yet no job is missing
     capped: bool = False  # stopped on purpose, at a page limit or the end of a window
@@ -108,6 +118,7 @@ class Message(Model):
     board: Board | None = None
     token: str = Field("", repr=False)  # a message that has one stays on local workers
     max_pages: int | None = None
+    since: AwareDatetime | None = None  # the jobs published since then would do
     needs_rendering: bool = False
     progress: Progress | None = None
     jobs: list[JobRef] = Field(default_factory=list)

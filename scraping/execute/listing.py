@@ -1,5 +1,6 @@
 """Walk a listing for as long as the task has time, and judge whether it was whole."""
 
+import json
 from typing import Any
 
 from pydantic import Field
@@ -12,11 +13,13 @@ from scraping.contract.messages import (
     Board,
     CacheEntry,
     Model,
+    Part,
     Progress,
     Request,
     Sighting,
     Verdict,
 )
+from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
@@ -31,6 +34,7 @@ class Summary(Model):
     jobs: list[str] = Field(default_factory=list)
     left_out: int = 0
     total: int | None = None
+    part_total: int | None = None
     next: list[Request] = Field(default_factory=list)
     gaps: list[Problem] = Field(default_factory=list)
     notes: list[Problem] = Field(default_factory=list)
@@ -40,15 +44,20 @@ class Summary(Model):
 
 def read_listing(web: Web, reader: Reader) -> None:
     assert web.message.board
-    Listing(web.message.board, web, reader).walk()
+    try:
+        countries = Countries.of(web.message.board.config)
+    except ScrapeError as error:
+        web.result.problem = error.problem
+    else:
+        Listing(web.message.board, countries, web, reader).walk()
 
 
 class Listing:
-    def __init__(self, board: Board, web: Web, reader: Reader) -> None:
-        self.board, self.web, self.reader = board, web, reader
+    def __init__(self, board: Board, countries: Countries, web: Web, reader: Reader) -> None:
+        self.board, self.countries, self.web, self.reader = board, countries, web, reader
         self.message, self.result = web.message, web.result
         self.adapter = adapters.get(board.family)
-        self.progress = self.message.progress or Progress(pending=[self.adapter.first_page(board)])
+        self.progress = self.message.progress or self._start()
         self.sighted: set[str] = set()
 
     def walk(self) -> None:
@@ -67,6 +76,12 @@ class Listing:
             if progress.pending and (self.web.out_of_time or is_full):
                 return
         self.result.verdict = self._verdict()
+
+    def _start(self) -> Progress:
+        since = self.message.since
+        if recent := since and self.adapter.recent_page(self.board, since):
+            return Progress(pending=[recent], is_window=True)
+        return Progress(pending=[self.adapter.first_page(self.board)])
 
     def _take(self, request: Request) -> None:
         is_first = not self.progress.asked
@@ -90,7 +105,8 @@ class Listing:
             cached = None
         response = self.adapter.load(self.board, _conditional(request, cached), self.web)
         self.result.route = self._route(response)
-        body_hash = digest(response.body)
+        # The same bytes lead to other pages when the adapter's notes, such as a total, differ.
+        body_hash = digest(f"{digest(response.body)} {json.dumps(request.state, sort_keys=True)}")
         if cached and (response.status == 304 or body_hash == cached.body_hash):
             return Summary.model_validate(cached.data)
         try:
@@ -111,6 +127,7 @@ class Listing:
             self.result.boards = [*(self.result.boards or []), *page.boards]
         summary = Summary(
             total=page.total,
+            part_total=page.part_total,
             next=page.next,
             gaps=[page.gap] if page.gap else [],
             doubtful=page.doubtful,
@@ -140,7 +157,8 @@ class Listing:
         evidence = Evidence(entry.raw, "listing", response.fetched_at, self._route(response))
         if self.message.known.get(job.id) == evidence.digest:
             return None
-        sighting = Sighting(job=job, fingerprint=evidence.digest, needs_detail=entry.needs_detail)
+        needs_detail = entry.needs_detail and not self.countries.exclude(entry.countries)
+        sighting = Sighting(job=job, fingerprint=evidence.digest, needs_detail=needs_detail)
         self.result.sightings.append(sighting)
         try:
             if entry.parse:
@@ -166,25 +184,42 @@ class Listing:
         if progress.total is None:
             progress.total = page.total
         elif page.total not in (None, progress.total):
-            shift = (
-                f"The list changed from {progress.total} to {page.total} jobs while it was read."
-            )
-            progress.gaps.append(_incomplete(shift))
+            progress.gaps.append(_shifted(progress.total, page.total))
+        self._count_part(request.chain, page)
         taken = progress.asked | {waiting.key for waiting in progress.pending}
-        progress.pending += {r.key: r for r in page.next if r.key not in taken}.values()
+        later = {r.key: r for r in page.next if r.key not in taken}.values()
+        # A chain is finished before the next begins, which gives it less time to shift.
+        progress.pending[:0] = [r for r in later if r.chain and r.chain == request.chain]
+        progress.pending += [r for r in later if not r.chain or r.chain != request.chain]
+
+    def _count_part(self, chain: str, page: Summary) -> None:
+        parts = self.progress.parts
+        if page.part_total is not None:
+            parts.setdefault(chain, Part(total=page.part_total))
+        if not (part := parts.get(chain)):
+            return
+        if page.part_total not in (None, part.total):
+            self.progress.gaps.append(_shifted(part.total, page.part_total))
+        part.listed.update(page.jobs)
+        part.left_out += page.left_out
+        if _reached(part) >= part.total:
+            del parts[chain]
 
     def _verdict(self) -> Verdict:
         progress = self.progress
         if not progress.pages:
             return Verdict.FAILED
-        reached = len(progress.listed) + progress.left_out
-        if progress.total is not None and reached < progress.total and not progress.capped:
-            progress.gaps.append(_incomplete(f"Read {reached} of a stated {progress.total} jobs."))
+        counted: list[Progress | Part] = [progress, *progress.parts.values()]
+        short = next((each for each in counted if _reached(each) < (each.total or 0)), None)
+        if short and not progress.capped:
+            where = "" if short is progress else " in one part of the listing"
+            message = f"Read {_reached(short)} of a stated {short.total} jobs{where}."
+            progress.gaps.append(_incomplete(message))
         if progress.doubtful:
             message = "Empty or unknown board: check how its name is spelt."
             progress.notes.append(Problem(category=Category.MISSING_BOARD, message=message))
         is_whole = self.adapter.lists_everything and not (progress.gaps or progress.capped)
-        return Verdict.COMPLETE if is_whole else Verdict.PARTIAL
+        return Verdict.COMPLETE if is_whole and not progress.is_window else Verdict.PARTIAL
 
     def _route(self, response: Response) -> str:
         is_api = response.route == "http" and self.adapter.authority == Authority.ATS
@@ -209,6 +244,14 @@ def _validator(response: Response, name: str) -> str:
 
 def _incomplete(message: str) -> Problem:
     return Problem(category=Category.INCOMPLETE, message=message)
+
+
+def _reached(counted: Progress | Part) -> int:
+    return len(counted.listed) + counted.left_out
+
+
+def _shifted(before: int, after: int | None) -> Problem:
+    return _incomplete(f"The list changed from {before} to {after} jobs while it was read.")
 
 
 def _bad_job(which: str, error: Exception) -> Problem:
