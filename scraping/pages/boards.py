@@ -1,0 +1,73 @@
+"""The boards and jobs of known families that a page links to or embeds."""
+
+import html
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from scraping import adapters
+from scraping.adapters.base import Authority
+from scraping.contract.messages import Board, JobRef
+from scraping.pages.document import Document
+from scraping.urls import web_link
+
+MAX_BOARDS = 20
+# Wherever it stands: in a link, a frame, a script's source or a widget's settings.
+ANY_URL = re.compile(r"//[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}(?:[/?][^\s\"'<>\\`)]{0,1000})?")
+
+
+def mentioned(document: Document) -> list[Board | JobRef]:
+    markup = document.html.replace("\\/", "/").replace("\\u002F", "/").replace("\\u0026", "&")
+    written = (
+        html.unescape(url.replace("&quot;", " ").split()[0]) for url in ANY_URL.findall(markup)
+    )
+    urls = dict.fromkeys([document.url, *(f"https:{url}" for url in written)])
+    known = (web_link(url) for url in urls if adapters.for_host(urlsplit(url)))
+    return [found for url in known if url and (found := adapters.detect(url))]
+
+
+def marked(document: Document) -> list[Board]:
+    """Boards that a family knows by its markers: custom domains, and widgets."""
+    families = adapters.registry().values()
+    return [b for family in families for b in family.detect_in_page(document.url, document.html)]
+
+
+def boards(document: Document) -> list[Board]:
+    return distinct_boards([*document.view(marked), *document.view(mentioned)])
+
+
+def distinct_boards(found: Iterable[Board | JobRef]) -> list[Board]:
+    every = (one.board if isinstance(one, JobRef) else one for one in found)
+    return list({board.url: board for board in every if board.key}.values())[:MAX_BOARDS]
+
+
+def is_vendors(job: JobRef) -> bool:
+    return adapters.get(job.board.family).authority == Authority.ATS
+
+
+def embedded_job(url: str, document: Document) -> JobRef | None:
+    """The job behind `?gh_jid=` and its like, if the page tells whose board it is on."""
+    for family, job_id in adapters.embedded_ids(url).items():
+        for found in document.view(mentioned):
+            if isinstance(found, JobRef) and (found.board.family, found.external_id) == (
+                family,
+                job_id,
+            ):
+                return found
+        own = [board for board in document.view(boards) if board.family == family]
+        at_board = adapters.detect(f"{own[0].url}?{urlsplit(url).query}") if len(own) == 1 else None
+        if isinstance(at_board, JobRef):
+            return at_board
+    return None
+
+
+def framed_job(document: Document) -> JobRef | None:
+    """The one job of an ATS that the page shows in a frame, or names as its original."""
+    urls = [document.link("canonical"), *frames(document)]
+    jobs = {j.id: j for j in map(adapters.detect, urls) if isinstance(j, JobRef) and is_vendors(j)}
+    return next(iter(jobs.values())) if len(jobs) == 1 else None
+
+
+def frames(document: Document) -> list[str]:
+    sources = (f.get("data-src") or f.get("src", "") for f in document.root.iter("iframe", "frame"))
+    return [url for url in map(document.resolve, sources) if url]

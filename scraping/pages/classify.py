@@ -1,0 +1,191 @@
+"""The one judge of every fetched page, whatever fetched it."""
+
+import re
+from enum import StrEnum
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from scraping.contract.errors import Category, ScrapeError
+from scraping.fetch.response import Response
+from scraping.pages.boards import boards, frames
+from scraping.pages.closure import closure_notice
+from scraping.pages.content import content
+from scraping.pages.document import Document, line_of
+from scraping.pages.evidence import CORE, SHORTEST_AD, parts_of_an_ad, shows_an_ad
+from scraping.pages.jobposting import find_posting
+from scraping.pages.paths import Hint, hint, is_home
+from scraping.pages.structured import postings
+from scraping.pages.words import Words, has_title_mark, title_strength
+
+Purpose = Literal["listing", "job", "other"]
+
+
+class Kind(StrEnum):
+    OK = "ok"
+    CLOSED = "closed"
+    GONE = "gone"
+    THIN = "thin"
+    NEEDS_RENDERING = "needs_rendering"
+    RATE_LIMITED = "rate_limited"
+    BLOCKED = "blocked"
+    LOGIN = "login"
+    ERROR = "error"
+
+
+CATEGORIES = {
+    Kind.CLOSED: Category.GONE,
+    Kind.GONE: Category.GONE,
+    Kind.THIN: Category.BAD_RESPONSE,
+    Kind.NEEDS_RENDERING: Category.NEEDS_SETUP,
+    Kind.RATE_LIMITED: Category.RATE_LIMITED,
+    Kind.BLOCKED: Category.BLOCKED,
+    Kind.LOGIN: Category.BLOCKED,
+    Kind.ERROR: Category.SERVER_ERROR,
+}
+STATUSES = {
+    401: Kind.LOGIN,
+    403: Kind.BLOCKED,
+    404: Kind.GONE,
+    407: Kind.BLOCKED,
+    410: Kind.GONE,
+    429: Kind.RATE_LIMITED,
+    451: Kind.BLOCKED,
+    999: Kind.BLOCKED,
+}
+SHORT = 1200  # characters: no interstitial says more
+BARE = 200
+SEARCHED_FOR_NOTICES = 50_000
+# Only challenge pages have these. The scripts that the same vendors put on every page do not count.
+CHALLENGE = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|px-captcha|captcha-delivery\.com|sec-if-cpt-container"
+    r"|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|window\.gokuProps|anubis_challenge|/sgcaptcha/"
+)
+TROUBLE = Words("wall", "slow down", "not found", "broken")
+LOGIN = Words("login")
+WAITING = Words("needs script", "loading")
+
+
+class Judgement(NamedTuple):
+    kind: Kind
+    reason: str = ""
+
+    def check(self) -> None:
+        """Raise unless the page is fine."""
+        if self.kind != Kind.OK:
+            raise ScrapeError(CATEGORIES[self.kind], self.reason)
+
+
+FINE = Judgement(Kind.OK)
+TROUBLES = {
+    "slow down": (Kind.RATE_LIMITED, "asked for fewer requests"),
+    "wall": (Kind.BLOCKED, "sent a bot check instead of the page"),
+    "not found": (Kind.GONE, "says that the page does not exist"),
+    "broken": (Kind.ERROR, "sent an error page"),
+}
+
+
+def classify(response: Response, purpose: Purpose = "other") -> Judgement:
+    """`status` and `url` must be the target's own, and the URL the one after redirects."""
+    host, status = urlsplit(response.url).hostname, response.status
+    if status >= 400:
+        is_wall = status not in STATUSES and _is_wall(response)
+        kind = Kind.BLOCKED if is_wall else STATUSES.get(status, Kind.ERROR)
+        return Judgement(kind, f"{host} answered HTTP {status}.")
+    if status == 304 or not is_html(response):
+        return FINE
+    document = response.document
+    if purpose == "job":
+        if notice := closure_notice(document.text[:SEARCHED_FOR_NOTICES]):
+            return Judgement(Kind.CLOSED, f"Its page says: {notice}")
+        if document.view(find_posting):
+            return FINE
+    kind, what = _instead(response, purpose) or _lack(document, purpose) or (Kind.OK, "")
+    return Judgement(kind, f"{host} {what}.") if what else FINE
+
+
+def is_html(response: Response) -> bool:
+    """By its bytes, since content types are often wrong. An empty body counts."""
+    head = response.body[:2000].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if head.startswith((b"%pdf-", b"jvberi0", b"{", b"[", b"\x1f\x8b", b"pk\x03")):
+        return False
+    if re.search(rb"<(?:!doctype html|html|body)\b", head):
+        return True
+    if re.search(rb"^<\?xml|<(?:urlset|sitemapindex|rss|feed)\b", head):
+        return False
+    stated = response.headers.get("Content-Type", "html").lower()
+    return not head or head.startswith(b"<") or "html" in stated
+
+
+def _is_wall(response: Response) -> bool:
+    document = response.document
+    return bool(CHALLENGE.search(document.html)) or "wall" in TROUBLE.kinds(document.title)
+
+
+def _instead(response: Response, purpose: Purpose) -> tuple[Kind, str] | None:
+    """What the site sent in place of the page. Evidence of an ad or of jobs comes first."""
+    document = response.document
+    headings = [document.title, *(line_of(h) for h in document.shown.iter("h1"))][:4]
+    if purpose == "job" and document.view(shows_an_ad):
+        own = document.view(content)
+        if has_title_mark(own.title) or parts_of_an_ad(own.text) & CORE:
+            return None
+        if title_strength(own.title) and not TROUBLE.within(own.title):
+            return None
+    said = {kind for line in headings if not has_title_mark(line) for kind in TROUBLE.kinds(line)}
+    if any(re.fullmatch(r"404\b\W*(?:[|–-] .*)?", line) for line in headings):
+        said.add("not found")
+    own_text = document.view(content).text if len(document.text) < 20 * SHORT else document.text
+    is_short = len(own_text) < SHORT
+    is_lone = is_short and not _leads_to_jobs(document)
+    if is_lone:
+        said |= TROUBLE.kinds(own_text)
+        said |= (
+            {"wall"} if len(document.text) < SHORT and CHALLENGE.search(document.html) else set()
+        )
+    for name, trouble in TROUBLES.items():
+        if name in said and (is_short or name == "not found"):
+            return trouble
+    was_moved = _path(response.url) != _path(response.request.url)
+    asks_password = any(i.get("type") == "password" for i in document.shown.iter("input"))
+    is_named_login = any(map(LOGIN.within, headings))
+    is_sent_to_login = was_moved and LOGIN.within(urlsplit(response.url).path)
+    if is_sent_to_login or (
+        is_lone and (is_named_login or (asks_password and len(own_text) < BARE))
+    ):
+        return Kind.LOGIN, "asks for a login"
+    if purpose == "job" and was_moved and _is_above(response.url, response.request.url):
+        return Kind.GONE, "leads from the job to a general page"
+    return None
+
+
+def _lack(document: Document, purpose: Purpose) -> tuple[Kind, str] | None:
+    if len(document.text) > 20 * SHORT and not document.text.startswith("{"):
+        return None
+    own_text = document.view(content).text
+    if len(own_text) >= BARE or (purpose == "job" and document.view(shows_an_ad)):
+        return None
+    if purpose != "other" and (document.view(boards) or document.view(postings)):
+        return None
+    if purpose == "listing" and _leads_to_jobs(document):
+        return None
+    has_links = any(a.get("href") for a in document.body.iter("a"))
+    is_blank = len(own_text) < SHORTEST_AD and (purpose == "job" or not has_links)
+    if document.runs_scripts and (is_blank or WAITING.within(own_text) or "{{" in own_text):
+        return Kind.NEEDS_RENDERING, "draws this page with scripts, so it takes a browser"
+    if not document.text and not has_links and not frames(document):
+        return Kind.THIN, "sent an empty page"
+    return None
+
+
+def _leads_to_jobs(document: Document) -> bool:
+    links = (document.resolve(a.get("href", "")) for a in document.body.iter("a"))
+    return any(url and hint(url) >= Hint.JOB and _path(url) != _path(document.url) for url in links)
+
+
+def _path(url: str) -> str:
+    return urlsplit(url).path.rstrip("/").lower()
+
+
+def _is_above(landed: str, asked: str) -> bool:
+    is_general = is_home(landed) or _path(asked).startswith(f"{_path(landed)}/")
+    return hint(landed) < Hint.JOB and (is_general or hint(landed) == Hint.AGAINST)

@@ -1,0 +1,64 @@
+"""A page's own word that its job is no longer to be had."""
+
+import re
+
+from scraping.normalize.passage import Passage
+
+MAX_NOTICE = 400
+GAP = r"[^.!?]{0,70}?"
+ENGLISH = (
+    r"\b(?:job|position|role|vacancy|posting|opening|listing|opportunity|offer|ad|requisition)\b"
+    rf"{GAP}\b(?:no longer (?:available|open|active|accepting|online|posted|listed|exists)"
+    r"|(?:has|have|is|was) (?:now |already |since )?(?:been )?(?:filled(?! with)|closed|expired"
+    r"|removed|withdrawn|archived|unpublished)|not available any ?more)"
+    r"|\bno longer (?:accepting|taking) applications|\bapplications (?:are|have) (?:now )?closed"
+    r"|^(?:job|position|posting|vacancy) (?:expired|filled|closed)\W*$"
+)
+GERMAN = (
+    r"(?:stelle|stellenangebot|job|jobangebot|position|inserat|ausschreibung|vakanz|anzeige)\b"
+    rf"{GAP}\b(?:nicht mehr (?:verfugbar|aktiv|online|aktuell|ausgeschrieben|offen|vakant|gultig"
+    r"|vorhanden|publiziert|veroffentlicht|frei|zu besetzen)|existiert (?:leider )?nicht mehr"
+    r"|(?:ist|wurde|bereits|schon|inzwischen|mittlerweile) (?:leider |erfolgreich )?(?:besetzt"
+    r"|vergeben|abgelaufen|geschlossen|deaktiviert|zuruckgezogen))"
+    r"|\bbewerbungsfrist (?:fur diese stelle )?ist (?:leider |bereits )?abgelaufen"
+    r"|\bkeine (?:weiteren )?bewerbungen mehr\b"
+)
+FRENCH = (
+    rf"\b(?:poste|offre|annonce|emploi)\b{GAP}\b(?:n'est (?:malheureusement |desormais )?plus"
+    r" (?:disponible|a pourvoir|en ligne|active|d'actualite|vacant|ouverte?|publiee|valable)"
+    r"|n'existe plus|(?:a (?:deja )?ete|est(?: deja| desormais)?)"
+    r" (?:(?:re)?pourvu|cloture|retire|expire)e?\b|a expire\b)"
+    r"|\bn'accept(?:ons|e) plus de candidatures"
+)
+ITALIAN = (
+    rf"\b(?:posizione|posto|offerta|annuncio|concorso|selezione)\b{GAP}"
+    r"\b(?:non e piu (?:disponibile|attiv[ao]|apert[ao]|vacante|online|valid[ao])"
+    r"|e (?:gia )?(?:stat[ao] )?(?:gia )?(?:scadut|chius|copert|occupat|assegnat|rimoss)[ao]\b)"
+    r"|\bcandidature sono chiuse"
+)
+NOTICE = "|".join((ENGLISH, GERMAN, FRENCH, ITALIAN))
+# "Open until the position is filled" closes nothing.
+CONDITION = re.compile(
+    r"\b(?:until|till|once|if|when|unless|after|before|as soon as|may|might|whether|bis|sobald|falls"
+    r"|wenn|sollte|solange|sofern|nachdem|jusqu|des que|si|lorsque|une fois|tant que|finche|fino a"
+    r"|se|qualora|quando|appena|report|melden|signaler)\b"
+)
+# A sentence without one of these is not searched.
+CUE = re.compile(
+    r"longer|filled|closed|expir|removed|withdrawn|archived|unpublished|more|mehr|besetzt|vergeben"
+    r"|abgelaufen|geschlossen|deaktiviert|zuruckgez|plus|pourvu|clotur|retire|piu|scadut|chius"
+    r"|copert|occupat|assegnat|rimoss"
+)
+
+
+def closure_notice(text: str) -> str:
+    """The sentence that says so, or nothing. A notice is a short line, and no item of a list."""
+    for line in text.splitlines():
+        if len(line) > MAX_NOTICE or line.startswith("- "):
+            continue
+        for sentence in re.split(r"(?<=[.!?]) ", line):
+            folded = Passage(sentence).folded
+            notice = CUE.search(folded) and re.search(NOTICE, folded)
+            if notice and not CONDITION.search(folded, 0, notice.end()) and folded[-1] != "?":
+                return sentence
+    return ""

@@ -1,0 +1,46 @@
+"""Whether a text reads like a job ad."""
+
+from scraping.pages.content import content
+from scraping.pages.document import Document
+from scraping.pages.paths import Hint, hint
+from scraping.pages.words import APPLY, Words, has_title_mark, title_strength
+
+ENOUGH = 3
+SHORTEST_AD = 40
+SEARCHED = 30_000
+PARTS = Words("tasks", "profile", "offer", "seeking", "terms", "apply")
+HEADINGS = Words("tasks heading", "profile heading")
+CORE = frozenset({"tasks", "profile"})
+URL_POINTS = {Hint.AGAINST: -2, Hint.JOB: 1, Hint.JOB_ID: 2}
+
+
+def parts_of_an_ad(text: str) -> set[str]:
+    found = PARTS.kinds(text[:SEARCHED])
+    for line in text[:SEARCHED].splitlines():
+        if len(line) < 30 and HEADINGS.exactly(line):
+            found |= {kind.removesuffix(" heading") for kind in HEADINGS.kinds(line)}
+    return found
+
+
+def is_an_ad(title: str, text: str, where: Hint = Hint.NONE, *, can_apply: bool = False) -> bool:
+    """Any page about an employer offers benefits and asks for applications. An ad does more."""
+    if not title or len(text) < SHORTEST_AD:
+        return False
+    parts = parts_of_an_ad(text) | ({"apply"} if can_apply else set())
+    strength = title_strength(title)
+    if not parts & CORE and sum(map(has_title_mark, text[:SEARCHED].splitlines())) > 3:
+        return False  # a list of ads
+    is_about_one_job = (
+        strength > 0
+        or where == Hint.JOB_ID
+        or parts >= CORE
+        or (where == Hint.JOB and bool(parts & (CORE | {"seeking"})))
+    )
+    points = len(parts) + strength + URL_POINTS.get(where, 0)
+    return is_about_one_job and points >= ENOUGH
+
+
+def shows_an_ad(document: Document) -> bool:
+    own = document.view(content)
+    can_apply = APPLY.within(document.text[:SEARCHED])
+    return is_an_ad(own.title, own.text, hint(document.url), can_apply=can_apply)
