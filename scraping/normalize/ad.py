@@ -58,7 +58,17 @@ class Ad:
 def _label_text(value: Any, depth: int = 3) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, dict) and (span := _range_text(value)):
+        return span
     if isinstance(value, dict | list | tuple) and depth:
         parts = value.values() if isinstance(value, dict) else value
         return ", ".join(filter(None, (_label_text(part, depth - 1) for part in parts)))
     return clean_line(value)
+
+
+def _range_text(value: dict[Any, Any]) -> str:
+    """Such as Greenhouse's `{"unit": "CHF", "min_value": "90000.0", "max_value": "99000.0"}`."""
+    parts = {str(key)[:3]: clean_line(part) for key, part in value.items()}
+    low, high = parts.pop("min", ""), parts.pop("max", "")
+    span = f"{low} - {high}" if low and high else f"from {low}" if low else high and f"up to {high}"
+    return span and " ".join((span, *parts.values())).strip()

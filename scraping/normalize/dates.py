@@ -9,7 +9,7 @@ from scraping.contract.vocabulary import Claim
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Terms, numbered
+from scraping.normalize.terms import Terms, any_of, numbered
 from scraping.normalize.text import clean_line
 
 EARLIEST_YEAR = 2000  # anything older is a template's placeholder
@@ -32,6 +32,8 @@ CALENDAR_FORMS = [
         r"(?:[\d:]{8} \w+ )?(?P<year>\d{4})",
     )
 ]
+LEADS_TO_THE_DATE = re.compile(rf"[\s:,]*(?:{any_of('dates', 'before a date')}[\s:,]*){{0,4}}")
+ONE = re.compile(r"\b(?:an?|one|eine[mr]|une?|una)\b")
 CLOCK = re.compile(r"\b([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])m)? ?(utc|gmt)?")
 
 
@@ -55,7 +57,7 @@ def read_deadline(ad: Ad, zone: tzinfo, fetched_at: datetime) -> Claim[str] | No
         passage = hits.passage
         for cue in hits:
             found = _calendar_match(passage.folded[cue.end : cue.end + 50])
-            if not found or passage.count_words(cue.end, cue.end + found.start()) > 3:
+            if not found or not LEADS_TO_THE_DATE.fullmatch(found.string, 0, found.start()):
                 continue
             if moment := deadline(found[0], zone, fetched_at):
                 return passage.claim(moment, cue.start, cue.end + found.end())
@@ -116,7 +118,7 @@ def _relative(value: Any, zone: tzinfo, fetched_at: datetime) -> datetime | None
     units = [DAYS_IN[kind] for kind in kinds if kind in DAYS_IN]
     days: float | None = next((DAYS_AGO[kind] for kind in kinds if kind in DAYS_AGO), None)
     if "ago" in kinds and len(units) == 1 and "vague" not in kinds and "+" not in text:
-        count = re.search(r"\d{1,3}|\b(?:an?|one|eine[mr]|une?|una)\b", text.lower())
+        count = re.search(r"\d{1,3}", text) or ONE.search(text.lower().replace("il y a", ""))
         days = count and units[0] * (int(count[0]) if count[0].isdigit() else 1)
     if days is None:
         return None

@@ -9,7 +9,7 @@ from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.durations import durations
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, whole_words
+from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, any_of, whole_words
 
 MENTIONS = and_maybe(*get_args(EmploymentType))
 # These outrank `temporary` in the same ad: an internship is for a fixed term too.
@@ -26,6 +26,8 @@ ONLY_FIRST = whole_words("employment_type", "only first")
 AND = whole_words("employment_type", "and")
 WITH = whole_words("employment_type", "with")
 BENEFIT = whole_words("employment_type", "benefit")
+JOB_NEXT = re.compile(rf",?(?: [\w-]+){{0,2}}? {any_of('employment_type', 'job')}\b")
+RUNS_NEXT = re.compile(rf" {any_of('employment_type', 'runs')}\b")
 APART_BEFORE = re.compile(r"(?:[(,|/:-]|\d.months?|\b(?:en|als)) ?$")
 APART_AFTER = re.compile(r" ?[:|-] ")
 ROMANCE_ARTICLE = re.compile(r"\b(?:un|uno|lo|le|en|in) $|^\W*$")
@@ -105,15 +107,16 @@ def _is_on_offer(hit: Hit, context: Hits) -> bool:
     if line.count_words() <= 2 and not line.text.startswith("-"):
         return word != "stage" and not ONLY_FIRST.fullmatch(word)
     if hit.meaning in ("permanent", "temporary"):  # adjectives, which may be of any noun
-        return bool(offer) and line.folded[hit.end : hit.end + 1] in ".,;"
+        is_last = line.folded[hit.end : hit.end + 1] in ".,;"
+        return bool(JOB_NEXT.match(line.folded, hit.end) or (offer and is_last))
     if word == "stage" and not ROMANCE_ARTICLE.search(line.folded, 0, hit.start):
         return False
-    return bool(offer) or any(
-        length.in_months
-        and hit.end <= length.start
-        and line.count_words(hit.end, length.start) <= 4
-        for length in durations(line)
-    )
+    offer = context.before(hit.start, "offer", within=6, clause=True)
+    if offer and not WITH.search(context.between(offer, hit)):
+        return True
+    lengths = (length for length in durations(line) if length.start >= hit.end)
+    has_a_length = any(line.count_words(hit.end, length.start) <= 4 for length in lengths)
+    return has_a_length or bool(RUNS_NEXT.match(line.folded, hit.end))
 
 
 def _is_a_prospect(hit: Hit, context: Hits) -> bool:

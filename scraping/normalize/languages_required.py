@@ -39,6 +39,8 @@ def _required(line: Passage) -> Iterator[str]:
     if not context.of("command") or context.of("other"):
         return
     for name in names:
+        if line.text[name.start : name.end] == "Italien" and name.start:
+            continue  # the country in German; the language in French has a small letter
         is_a_nationality = context.after(name.end, "thing", within=0, clause=True)
         if not (
             is_a_nationality or _is_optional(name, context) or _is_one_of(name, names, context)

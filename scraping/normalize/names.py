@@ -1,11 +1,12 @@
 """Titles and company names without what varies between two ads for one job."""
 
 import re
+from os.path import commonprefix
 
 from scraping.contract.vocabulary import Claim
 from scraping.normalize.ad import Ad
-from scraping.normalize.passage import Passage
-from scraping.normalize.terms import any_of
+from scraping.normalize.passage import Passage, words_of
+from scraping.normalize.terms import any_of, word_list
 from scraping.normalize.workload import SHARE
 
 GENDER = r"(?:[mwfdhxaeiunv*]|div(?:ers|erse)?\.?|male|female|gn)"
@@ -25,8 +26,10 @@ WORKLOAD = re.compile(
     rf"|\b{any_of('names', 'working time')}\b)"
 )
 LEGAL_FORM = re.compile(
-    rf"(?:[ ,]+(?:& ?co\.? ?)?\(?{any_of('names', 'legal form')}\.?\)?){{1,3}}(?:[ ,]+& ?co\.?)?$"
+    rf"(?:(?<![& ,])[ ,]+(?:& ?co\.? ?)?\(?{any_of('names', 'legal form')}\.?\)?){{1,3}}(?:[ ,]+& ?co\.?)?$"
 )
+TWINS = re.compile(r"\b([^\W\d]{4,}) ?/ ?([^\W\d]{4,})")
+TWIN_ENDINGS = [set(pair.split("/")) for pair in word_list("names")["twin endings"]]
 SEPARATORS = " ,;:|/-–—"
 MAX_NAME = 300
 
@@ -37,7 +40,7 @@ def normalize_title(ad: Ad) -> Claim[str] | None:
     for pattern in (GENDER_MARK, GENDER_ENDING, WORKLOAD):
         for match in pattern.finditer(title.folded):
             letters[match.start() : match.end()] = [""] * len(match[0])
-    text = _tidy("".join(letters))
+    text = TWINS.sub(_first_twin, _tidy("".join(letters)))
     return ad.title.claim(text) if text else None
 
 
@@ -45,6 +48,14 @@ def normalize_company(ad: Ad) -> Claim[str] | None:
     form = LEGAL_FORM.search(ad.company.folded[:MAX_NAME])
     text = ad.company.text[: form.start() if form else MAX_NAME].strip(SEPARATORS + "&")
     return ad.company.claim(text) if text else None
+
+
+def _first_twin(match: re.Match[str]) -> str:
+    """Of "Koch/Köchin" the first form, and of "Product/Project" both."""
+    first, second = (words_of(word).decode() for word in match.groups())
+    stem = len(commonprefix((first, second)))
+    rests = {first[stem:], second[stem:]}
+    return match[1] if stem >= 4 and rests in TWIN_ENDINGS else match[0]
 
 
 def _tidy(text: str) -> str:

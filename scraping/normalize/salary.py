@@ -38,9 +38,10 @@ UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 def stated_salary(pay: Pay) -> Salary | None:
     salary: Salary = {}
-    if low := _amount(pay.min):
+    period = _stated_period(clean_line(pay.period))
+    if low := _amount(pay.min, period):
         salary["min"] = low
-    if high := _amount(pay.max):
+    if high := _amount(pay.max, period):
         salary["max"] = high
     if not salary or (low and high and low > high):
         return None
@@ -48,11 +49,15 @@ def stated_salary(pay: Pay) -> Salary | None:
     currency = CURRENCIES.get(currency.lower().rstrip("."), currency.upper())
     if re.fullmatch(r"[A-Z]{3}", currency):
         salary["currency"] = currency
-    wording = clean_line(pay.period)
-    periods = {hit.kind for hit in PERIOD_NAMES.find(Passage(wording.replace(" an ", " ")))}
-    if len(periods) == 1 and "other period" not in periods and not re.match("[2-9] ", wording):
-        salary["period"] = cast(Period, periods.pop())
+    if period:
+        salary["period"] = period
     return salary
+
+
+def _stated_period(wording: str) -> Period | None:
+    periods = {hit.kind for hit in PERIOD_NAMES.find(Passage(wording.replace(" an ", " ")))}
+    is_single = len(periods) == 1 and "other period" not in periods
+    return cast(Period, periods.pop()) if is_single and not re.match("[2-9] ", wording) else None
 
 
 def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
@@ -110,7 +115,7 @@ def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: b
         return "other"
     if topic != "paying":
         return topic
-    is_anothers = left and hits.before(left.start, "third party", within=3, clause=True)
+    is_anothers = left and hits.before(left.start, "third party", "other", within=3, clause=True)
     return "pay" if found.low >= A_LIVING.get(period, 20_000) and not is_anothers else "other"
 
 
@@ -205,7 +210,7 @@ def _salary(found: Sum, period: str, hits: Hits, is_in_the_us: bool) -> Salary:
     if "+" in line.text[found.start : found.end]:
         only = "min"
     amounts = ends(found.low, found.high, only)
-    salary: dict[str, Any] = {end: _amount(amount) for end, amount in amounts.items()}
+    salary: dict[str, Any] = {end: _whole_if_it_is(amount) for end, amount in amounts.items()}
     if len(found.currency) == 3:
         salary["currency"] = found.currency
     elif found.currency == "$" and (is_in_the_us or UNITED_STATES.search(line.text)):
@@ -215,12 +220,18 @@ def _salary(found: Sum, period: str, hits: Hits, is_in_the_us: bool) -> Salary:
     return cast(Salary, salary)
 
 
-def _amount(value: Any) -> float | None:
+def _amount(value: Any, period: Period | None) -> float | None:
     text = Passage(clean_line(value)).folded.removesuffix(".-")
+    # "52.000" is in thousands, unless that is far too much for the period.
+    written = parse_number(text) if isinstance(value, str) else None
+    if written and period in ("hour", "day") and re.fullmatch(r"\d+\.\d{3}", text):
+        written = None
     try:
-        amount = (isinstance(value, str) and parse_number(text)) or float(text)
+        amount = written or float(text)
     except ValueError:
         return None
-    if not 0 < amount < 1e11:
-        return None
-    return int(amount) if amount.is_integer() else round(amount, 4)
+    return _whole_if_it_is(amount) if 0 < amount < 1e11 else None
+
+
+def _whole_if_it_is(amount: float) -> float:
+    return int(amount) if amount == int(amount) else round(amount, 4)

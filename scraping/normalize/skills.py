@@ -45,10 +45,15 @@ def _is_meant(hits: Hits, index: int) -> bool:
         return True
     return any(
         max(other.start - hit.end, hit.start - other.end) <= NEIGHBOURHOOD
-        and (other.kind[0] != "?" or _is_written_as_a_name(other, passage))
+        and (other.kind[0] != "?" or _is_listed_with(hit, other, hits))
         for other in hits[max(0, index - 1) : index + 2]
         if other is not hit
     )
+
+
+def _is_listed_with(hit: Hit, other: Hit, hits: Hits) -> bool:
+    is_next = len(hits.between(hit, other).strip(" ,/").split()) <= 1
+    return is_next and _is_written_as_a_name(other, hits.passage)
 
 
 def _is_written_as_a_name(hit: Hit, passage: Passage) -> bool:

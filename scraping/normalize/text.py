@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from typing import Any
 from xml.sax.saxutils import unescape
 
@@ -51,6 +52,7 @@ def clean_line(value: Any) -> str:
 
 
 def _squeezed(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(INVISIBLE.sub("", text).split())

@@ -11,8 +11,10 @@ from scraping.normalize.terms import Hit, Terms, and_maybe, whole_words
 from scraping.normalize.work_places import WEEK, WEEKLY, Mentions
 
 LABELS = Terms("work_mode", "label")
+ANSWERS = Terms("work_mode", "answer", "denial", "whole", "part")
 ALL_WEEK = whole_words("work_mode", "all week")
 ON_SITE = whole_words("work_mode", "on site")
+PREMISES = whole_words("work_mode", "premises")
 PRACTICE = whole_words("work_mode", "practice")
 ANYWHERE = whole_words("work_mode", "anywhere")
 
@@ -29,12 +31,21 @@ Reading = tuple[WorkMode, Weight]
 def read_work_mode(ad: Ad) -> Claim[WorkMode] | None:
     """A label, the title or a place comes before the text, unless it only hints."""
     fallback = None
-    for lines in ([label.line for label in ad.labelled(LABELS)], [ad.title], ad.place_names):
+    for lines in (_labels(ad), [ad.title], ad.place_names):
         claim, weight = _weightiest(lines, is_heading=True)
         if weight > Weight.HINT:
             return claim
         fallback = fallback or claim
     return _weightiest(ad.sentences(cues.WORK_MODE), is_heading=False)[0] or fallback
+
+
+def _labels(ad: Ad) -> Iterator[Passage]:
+    """In "Remote: Hybrid" and "Remote: n/a", the label's name affirms nothing."""
+    for label in ad.labelled(LABELS):
+        if cues.WORK_MODE.find(label.value):
+            yield label.value
+        elif ANSWERS.find(label.value) or label.value.text[0].isdigit():
+            yield label.line
 
 
 def _weightiest(lines: Iterable[Passage], is_heading: bool) -> tuple[Claim[WorkMode] | None, int]:
@@ -112,6 +123,8 @@ def _of_being_away(away: Hit, said: Mentions) -> Reading | None:
             return ("remote", Weight.HINT) if ANYWHERE.search(line.folded) else None
         is_a_practice = PRACTICE.fullmatch(said.hits.says(away))
         return "remote", Weight.HINT if is_a_practice else Weight.STATEMENT
+    if any(hit.meaning == "onsite" for hit in said.denied):
+        return "remote", Weight.HINT  # "we have no office and work from home"
     if context.of("option"):
         return "hybrid", Weight.HINT
     if said.is_heading and line.count_words() == line.count_words(away.start, away.end):
@@ -127,6 +140,8 @@ def _of_presence(onsite: Hit, said: Mentions) -> Reading | None:
         return None
     if said.is_whole(onsite) and not said.counts_days:
         return "onsite", Weight.STATEMENT
+    if PREMISES.search(said.hits.says(onsite)):
+        return None
     if ALL_WEEK.search(folded):
         return "onsite", Weight.HINT
     if said.counts_days or (said.context.of("part") and WEEK.search(folded)):

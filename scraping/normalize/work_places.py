@@ -26,9 +26,12 @@ NO_NOUN = re.compile(rf"$| ?[^a-z -]| -|-$| {any_of('work_mode', 'next')}\b")
 BREAK = re.compile(rf"[,;()]| - |\b{any_of('work_mode', 'but')}\b")
 NEW_MATTER = re.compile(rf"[,;] |\b{any_of('work_mode', 'besides')}\b")
 OPENS_AN_ITEM = re.compile(r"(?:^|[(,:-] ?|\b(?:or|oder|ou|o) )$")
-AFTER_A_COUNT = re.compile(r"(?:\d ?%|days?|tage) $")
+OFFICE = whole_words("work_mode", "office")
+BEFORE_AN_OFFICE = re.compile(
+    r"(?:\d ?%|days?|tage|\b(?:no|kein|pas de|senza)|\b(?:in|at|from|to) (?:the|our) \w+) $"
+)
 UPPER_END = re.compile(r"\d ?%? ?(?:-|bis|a|to) ?$")
-FULL_TIME = re.compile(r" full.?time")
+FULL_TIME = re.compile(r" full.?time\b")
 
 
 class Mentions:
@@ -69,7 +72,7 @@ class Mentions:
 
     def is_whole(self, hit: Hit) -> bool:
         """As in "fully remote" and "five days a week in the office"."""
-        if hit.meaning == "home" and FULL_TIME.match(self.line.folded, hit.end):
+        if hit.meaning != "remote" and FULL_TIME.match(self.line.folded, hit.end):
             return True
         for whole in self.degree.of("whole"):
             gap = self.hits.between(whole, hit)
@@ -90,8 +93,8 @@ class Mentions:
             return True
         if ADJECTIVE.fullmatch(word) and not NO_NOUN.match(line.folded, hit.end):
             return False
-        if word == "office":
-            return bool(AFTER_A_COUNT.search(line.folded, 0, hit.start))
+        if OFFICE.fullmatch(word) and not BEFORE_AN_OFFICE.search(line.folded, 0, hit.start):
+            return False
         if self.is_heading or line.count_words() <= 3:
             is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
             return bool(is_apart or not context.around(hit, "duty", within=0))

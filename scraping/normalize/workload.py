@@ -19,7 +19,9 @@ SHARE = re.compile(
     rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:{TO}\d\d{PERCENT}?)??"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
-WITHOUT_SIGN = re.compile(r"(?:pensum|workload|prozente):? (\d0) ?- ?(\d0|100)\b(?! ?(?:%|h|st))")
+WITHOUT_SIGN = re.compile(
+    r"(?:pensum|workload|prozente|ungsgrad)(?: \(%\))?:? (?:(\d0) ?- ?)?([5-9]0|100)(?=$|[.,;] |\.$)"
+)
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
 OF_NOTHING_ELSE = re.compile(rf" ?(?:$|[^a-z ]|{any_of('workload', 'next')}\b)")
 ANOTHER_SHARE = re.compile(rf"%|\b{any_of('workload', 'of which')}\b")
@@ -47,8 +49,9 @@ def _shares(line: Passage, is_heading: bool) -> Iterator[Workload]:
         if LEAST <= low <= high and _is_workload(share, high, CONTEXT.find(line), is_heading):
             only = open_end(line, share.start, share.end)
             yield cast(Workload, ends(low, high if match["low"] else None, only))
-    if (bare := WITHOUT_SIGN.search(line.folded)) and LEAST <= int(bare[1]) < int(bare[2]):
-        yield {"min": int(bare[1]), "max": int(bare[2])}
+    if bare := WITHOUT_SIGN.search(line.folded):
+        low, high = sorted((int(bare[1] or bare[2]), int(bare[2])))
+        yield {"min": low, "max": high}
     if fte := FTE.search(line.folded):
         low, high = (round(float(n.replace(",", ".")) * 100) for n in (fte[1] or fte[2], fte[2]))
         if LEAST <= low <= high:
