@@ -27,6 +27,7 @@ from scraping.normalize.work_mode import read_work_mode
 from scraping.normalize.workload import read_workload
 from scraping.urls import web_link
 
+MAX_TITLE = 1000
 DEFAULT_TIME_ZONE = "Europe/Zurich"
 # Each reads one field from the ad's words, where the vendor has not stated it.
 RULES: dict[str, Callable[[Ad], Claim[Any] | None]] = {
@@ -49,6 +50,8 @@ def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
     title, text = ad.title.text, ad.body.text
     if not title:
         raise ScrapeError(Category.BAD_JOB, "It has no title.")
+    if len(title) > MAX_TITLE:
+        raise ScrapeError(Category.BAD_JOB, f"Its title is longer than {MAX_TITLE} characters.")
     zone = ZoneInfo(job.board.config.get("time_zone", DEFAULT_TIME_ZONE))
     stated: dict[str, Any] = {
         "title": title,

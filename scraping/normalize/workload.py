@@ -36,8 +36,8 @@ NOT_THE_JOB = Terms("workload", "not the job")
 def read_workload(ad: Ad) -> Claim[Workload] | None:
     headings = [ad.title, *(label.line for label in ad.labelled(LABELS))]
     prose = (line.under_heading(shorter_than=20) for line in ad.sentences(cues.WORKLOAD, "%"))
-    for line in chain(headings, prose):
-        for workload in _shares(line, line in headings) if DIGIT.search(line.text) else ():
+    for index, line in enumerate(chain(headings, prose)):
+        for workload in _shares(line, index < len(headings)) if DIGIT.search(line.text) else ():
             return line.claim(workload)
     return _full_time(ad, headings)
 

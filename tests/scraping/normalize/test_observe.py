@@ -5,7 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scraping.contract.errors import ScrapeError
 from scraping.normalize.posting import Pay, Place
+
+
+@pytest.mark.parametrize(
+    ("title", "cause"), [(" ", "no title"), ("80% " * 300, "longer than")], ids=["none", "long"]
+)
+def test_it_refuses_a_job_without_a_usable_title(observed, title, cause):
+    with pytest.raises(ScrapeError, match=cause):
+        observed(title=title)
 
 
 def test_it_prefers_what_the_vendor_states_to_the_text(observed):
