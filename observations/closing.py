@@ -25,7 +25,6 @@ class Watched(NamedTuple):
     job_id: str
     misses: int
     last_seen: datetime | None
-    first_seen: datetime
     revision: int
     job__state: str
 
@@ -36,10 +35,8 @@ class Roll:
     def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
         self.source, self.origin = source, origin
         long_gone = Q(job__state=Job.State.CLOSED, last_seen__isnull=False)
-        rows = source.presences.exclude(long_gone).values_list(*Watched._fields)
-        self.watched = [Watched(*row) for row in rows]
-        self.missing = [p for p in self.watched if p.listed_id not in listed]
-        self.present = [p for p in self.watched if p.listed_id in listed]
+        watched = source.presences.exclude(long_gone).values_list(*Watched._fields)
+        self.missing = [Watched(*row) for row in watched if row[1] not in listed]
 
     def after_partial_read(self) -> None:
         self._mark_unseen()
@@ -56,10 +53,10 @@ class Roll:
         source = self.source
         is_open = [p for p in self.missing if p.job__state == Job.State.OPEN]
         lost = sum(p.misses < MISSES_TO_CLOSE or bool(source.held_since) for p in is_open)
-        stayed = sum(
-            p.job__state == Job.State.OPEN and p.first_seen < started_at for p in self.present
-        )
-        before = source.jobs_before_drop if source.held_since else lost + stayed
+        before = source.jobs_before_drop
+        if lost and not source.held_since:
+            stayed = Q(last_seen=None, first_seen__lt=started_at, job__state=Job.State.OPEN)
+            before = lost + source.presences.filter(stayed).count()
         if (lost >= SMALLEST_HELD_DROP and lost > before / 2) or (doubtful and lost):
             return self._hold(before)
         self._release()
@@ -107,8 +104,6 @@ class Roll:
     def _let_go_of_out_of_scope(self) -> None:
         """A job that a changed filter or selector leaves out is checked, not presumed closed."""
         revision = self.source.binding.revision
-        for ids in batches(p.id for p in self.present if p.revision != revision):
-            Presence.objects.filter(id__in=ids).update(revision=revision)
         if left_out := [p for p in self.missing if p.revision != revision]:
             self.missing = [p for p in self.missing if p.revision == revision]
             self._check_soon(left_out, self.origin.now)

@@ -1,7 +1,7 @@
 """URLs as people paste them, and the one form in which any URL is compared."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import (
     SplitResult,
@@ -33,6 +33,7 @@ class BadURL(ValueError):
     pass
 
 
+@lru_cache(maxsize=4096)  # one job's URL passes through here several times
 def tidy_url(pasted: str) -> str:
     """Make a fetchable URL of what someone pasted. Nothing that the site may need is dropped."""
     text = pasted.strip().strip("<>\"'\u200b\ufeff").strip()
