@@ -1,7 +1,6 @@
 """Titles and company names without what varies between two ads for one job."""
 
 import re
-from os.path import commonprefix
 
 from scraping.contract.vocabulary import Claim
 from scraping.normalize.ad import Ad
@@ -26,10 +25,11 @@ WORKLOAD = re.compile(
     rf"|\b{any_of('names', 'working time')}\b)"
 )
 LEGAL_FORM = re.compile(
-    rf"(?:(?<![& ,])[ ,]+(?:& ?co\.? ?)?\(?{any_of('names', 'legal form')}\.?\)?){{1,3}}(?:[ ,]+& ?co\.?)?$"
+    rf"(?:(?<![& ,])[ ,]+(?:& ?co\.? ?)?\(?{any_of('names', 'legal form')}\.?\)?){{1,3}}"
+    r"(?:[ ,]+& ?co\.?)?$"
 )
 TWINS = re.compile(r"\b([^\W\d]{4,}) ?/ ?([^\W\d]{4,})")
-TWIN_ENDINGS = [set(pair.split("/")) for pair in word_list("names")["twin endings"]]
+TWIN_ENDINGS = [pair.split("/") for pair in word_list("names")["twin endings"]]
 SEPARATORS = " ,;:|/-–—"
 MAX_NAME = 300
 
@@ -53,9 +53,12 @@ def normalize_company(ad: Ad) -> Claim[str] | None:
 def _first_twin(match: re.Match[str]) -> str:
     """Of "Koch/Köchin" the first form, and of "Product/Project" both."""
     first, second = (words_of(word).decode() for word in match.groups())
-    stem = len(commonprefix((first, second)))
-    rests = {first[stem:], second[stem:]}
-    return match[1] if stem >= 4 and rests in TWIN_ENDINGS else match[0]
+    is_twin = any(
+        one.endswith(ending) and one.removesuffix(ending) + other_ending == other
+        for ending, other_ending in TWIN_ENDINGS
+        for one, other in ((first, second), (second, first))
+    )
+    return match[1] if is_twin else match[0]
 
 
 def _tidy(text: str) -> str:

@@ -20,7 +20,8 @@ SHARE = re.compile(
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
 WITHOUT_SIGN = re.compile(
-    r"(?:pensum|workload|prozente|ungsgrad)(?: \(%\))?:? (?:(\d0) ?- ?)?([5-9]0|100)(?=$|[.,;] |\.$)"
+    r"(?:pensum|workload|prozente|ungsgrad)(?: \(%\))?:? "
+    r"(?:(\d0) ?- ?)?([5-9]0|100)(?=$|[.,;] |\.$)"
 )
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
 OF_NOTHING_ELSE = re.compile(rf" ?(?:$|[^a-z ]|{any_of('workload', 'next')}\b)")
