@@ -8,12 +8,14 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
+
+from config.executors import ExecutorEnvironment
 
 Names = Annotated[list[str], BeforeValidator(lambda text: text.replace(",", " ").split())]
 
 
-class Environment(BaseModel):
+class Environment(ExecutorEnvironment):
     JOBCACHE_HOME: Path = Path("~/.jobcache")
     DATABASE_URL: str = ""
     JOBCACHE_EVIDENCE_URL: str = ""

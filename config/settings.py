@@ -22,6 +22,8 @@ HOST_SPACING = env.JOBCACHE_HOST_SPACING
 PROVIDERS = {"real": "scraping.fetch.providers.real", "fake": "scraping.fake.providers"}[
     env.PROVIDERS
 ]
+EXECUTORS = env.executors
+DAILY_CREDITS, DAILY_TOKENS = env.FIRECRAWL_DAILY_CREDITS, env.OPENAI_DAILY_TOKENS
 FETCH_OPTIONS: dict[str, Any] = {"allow_hosts": env.JOBCACHE_ALLOW_HOSTS}
 
 INSTALLED_APPS = [

@@ -9,6 +9,7 @@ from observations.schedule import EARLIEST_SHARE
 from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
+from runs.routing import add_routing
 from scraping import adapters
 from scraping.contract.messages import Kind, Message, Progress
 from scraping.models import ROBOTS_SCOPE, PageCache
@@ -33,6 +34,7 @@ def message_for(lease: Lease) -> Message:
     if source:
         message.needs_rendering = source.binding.needs_rendering
     _add_robots(message)
+    add_routing(message, task)
     return message
 
 

@@ -6,5 +6,6 @@ from scraping.fetch.providers import Options, Providers
 
 def open_providers() -> Providers:
     """The real ones or the fakes, as PROVIDERS says."""
-    providers: Providers = import_string(settings.PROVIDERS)(Options(**settings.FETCH_OPTIONS))
+    options = Options(executors=settings.EXECUTORS, **settings.FETCH_OPTIONS)
+    providers: Providers = import_string(settings.PROVIDERS)(options)
     return providers

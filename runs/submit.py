@@ -14,11 +14,13 @@ from observations.outcomes import VERDICTS, store_outcomes
 from observations.sightings import store_sightings
 from observations.transactions import retried
 from runs import broker
+from runs.handovers import hand_over, split_rests
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
 from runs.policy import Refused, check_scope
 from runs.previews import keep_preview
 from runs.reads import finish_read, job_problem, suggest_boards
+from runs.routing import note_routing
 from scraping.contract.errors import Problem
 from scraping.contract.messages import Kind, Outcome, Result, Sighting
 from scraping.models import ROBOTS_SCOPE, PageCache
@@ -92,9 +94,12 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
         receipt.tally += _store_sightings(sightings, origin)
         _advance_listing(lease, result, origin, receipt, offline)
     PageCache.objects.remember(ROBOTS_SCOPE, result.robots)
+    note_routing(task, result)
+    receipt.problem = split_rests(task, result) or receipt.problem
     lease.submitted = True
     broker.end(lease, result, receipt.problem, receipt.tally)
     task.save(update_fields=["state", "input", "read"])
+    hand_over(task, result)
     return receipt
 
 
@@ -168,7 +173,8 @@ def _advance_listing(
 def _store_details(
     task: Task, result: Result, origin: Origin, receipt: Receipt, offline: bool
 ) -> None:
-    job_ids, outcomes = task.input["jobs"], result.outcomes
+    job_ids = [job_id for job_id in task.input["jobs"] if job_id not in result.routing.handovers]
+    outcomes = result.outcomes
     if result.problem and not outcomes:  # the executor crashed, on any one of them
         outcomes = [Outcome(job_id=job_id, problem=result.problem) for job_id in job_ids]
     tally = store_outcomes(job_ids, outcomes, origin, host_is_down=bool(result.problem))

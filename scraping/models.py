@@ -49,3 +49,27 @@ class PageCache(models.Model):
 
     def __str__(self) -> str:
         return f"{self.scope} {self.key}"
+
+
+class ScrapeRoute(models.Model):
+    """How a site has treated the local Firecrawl. Sites block the instance, so all share it."""
+
+    domain = models.CharField(primary_key=True, max_length=255)
+    local_blocks = models.PositiveIntegerField(default=0, help_text="In a row.")
+    prefer_cloud_until = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.domain
+
+
+class ExecutorPause(models.Model):
+    """An executor that no task uses for now. A change to its settings ends the pause."""
+
+    route = models.CharField(primary_key=True, max_length=20)
+    until = models.DateTimeField()
+    category = models.CharField(max_length=20)
+    reason = models.TextField()
+    setup = models.CharField(max_length=32, editable=False)  # a keyed hash of its settings
+
+    def __str__(self) -> str:
+        return self.route

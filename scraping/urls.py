@@ -88,6 +88,10 @@ def bare_host(url: SplitResult) -> str:
     return (url.hostname or "").rstrip(".").removeprefix("www.")
 
 
+def host_of(url: str) -> str:
+    return bare_host(urlsplit(url))
+
+
 def segments(url: SplitResult) -> list[str]:
     return [unquote(part) for part in url.path.split("/") if part]
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from scraping import adapters
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
-from scraping.urls import plain_form, tidy_url
+from scraping.urls import plain_form
 from sources.audit import Actor, record, record_each
 from sources.models import Binding, JobSource, Tag
 
@@ -21,12 +21,12 @@ SCOPE_SETTINGS = frozenset({"config", "token", "max_pages", "needs_rendering"})
 
 
 def identity_of(board: Board) -> str:
-    return digest(plain_form(urlsplit(board.url)))
+    return digest(board.url if board.family == adapters.SEARCH else plain_form(urlsplit(board.url)))
 
 
 def board_of(pasted: str) -> Board:
     """Raises BadURL."""
-    return adapters.board_for(tidy_url(pasted))
+    return adapters.source_for(pasted)
 
 
 def find_source(text: str) -> JobSource | None:

@@ -7,9 +7,9 @@ from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Adapter
 from scraping.contract.messages import Board, JobRef
-from scraping.urls import bare_host, origin, plain_form
+from scraping.urls import bare_host, origin, plain_form, tidy_url
 
-PAGE = "page"
+PAGE, SEARCH = "page", "search"
 
 
 @cache
@@ -49,6 +49,13 @@ def board_for(url: str) -> Board:
     if isinstance(found, JobRef):
         return found.board
     return found or Board(family=PAGE, key=plain_form(urlsplit(url)), url=url)
+
+
+def source_for(pasted: str) -> Board:
+    """The source that a pasted URL or `search:QUERY` stands for. Raises BadURL."""
+    from scraping.adapters.search import adapter as search
+
+    return search.board_for(pasted) or board_for(tidy_url(pasted))
 
 
 def locate(url: str) -> JobRef:

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from scraping.contract.errors import Problem
 from scraping.contract.hashing import digest
+from scraping.contract.routing import Routing, RoutingReport
 from scraping.contract.vocabulary import Fields, Link
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
@@ -57,7 +58,7 @@ class JobRef(Model):
 
 class Request(Model):
     url: str
-    body: Any = None  # sent as a JSON POST
+    body: Any = None  # sent as a POST: bytes as they are, all else as JSON
     headers: dict[str, str] = Field(default_factory=dict)
     allow: tuple[int, ...] = ()  # statuses to hand back as they are, redirects among them
     chain: str = ""  # tells runs of pages apart, where a listing is split by facet or language
@@ -126,6 +127,8 @@ class Message(Model):
     known: dict[str, str] = Field(default_factory=dict)  # job id: fingerprint
     cache: dict[str, CacheEntry] = Field(default_factory=dict)
     robots: dict[str, CacheEntry] = Field(default_factory=dict)  # by origin
+    answers: dict[str, CacheEntry] = Field(default_factory=dict)  # that were paid for
+    routing: Routing = Field(default_factory=Routing)
 
 
 class Observation(Model):
@@ -186,6 +189,8 @@ class Result(Model):
     problem: Problem | None = None  # what ended the task early
     cache: dict[str, CacheEntry] = Field(default_factory=dict)
     robots: dict[str, CacheEntry] = Field(default_factory=dict)
+    answers: dict[str, CacheEntry] = Field(default_factory=dict)
+    routing: RoutingReport = Field(default_factory=RoutingReport)
     bundle: bytes = b""
     cost: Cost = Field(default_factory=Cost)
     route: str = ""

@@ -8,6 +8,7 @@ from scraping.adapters.base import MALFORMED
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef, Outcome
 from scraping.execute.reader import Evidence, Reader, malformed, parse
+from scraping.fetch.services.turns import Handover
 from scraping.fetch.web import Web
 
 # The next job would meet the same, so the rest of the batch waits.
@@ -21,6 +22,8 @@ def read_details(web: Web, reader: Reader) -> None:
     for job in web.message.jobs:
         try:
             result.outcomes.append(web.retrying(partial(_read_job, job, web, reader)))
+        except Handover as handover:
+            result.routing.handovers[job.id] = handover.route
         except ScrapeError as error:
             result.outcomes.append(Outcome(job_id=job.id, problem=error.problem))
             if error.category in HOST_TROUBLE or result.cool_down:

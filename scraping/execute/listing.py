@@ -19,9 +19,11 @@ from scraping.contract.messages import (
     Sighting,
     Verdict,
 )
+from scraping.contract.routing import LISTING
 from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
 from scraping.fetch.response import Response
+from scraping.fetch.services.turns import Handover
 from scraping.fetch.web import Web
 
 MAX_PROBLEMS = 20
@@ -70,6 +72,8 @@ class Listing:
                 )
                 break
             self._take(progress.pending.pop(0))
+            if self.result.routing.handovers:
+                return
             if self.result.problem:
                 break
             is_full = len(self.result.sightings) >= ENOUGH_SIGHTINGS
@@ -88,6 +92,10 @@ class Listing:
         self.progress.asked.add(request.key)
         try:
             self._add(request, self.web.retrying(lambda: self._summary(request)))
+        except Handover as handover:
+            self.progress.asked.remove(request.key)
+            self.progress.pending.insert(0, request)
+            self.result.routing.handovers[LISTING] = handover.route
         except ScrapeError as error:
             if is_first and error.category == Category.GONE:
                 missing = f"{self.adapter.label} '{self.board.key}' was not found: {error}"

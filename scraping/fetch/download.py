@@ -3,6 +3,7 @@
 import time
 import zlib
 from importlib.metadata import version
+from typing import Any
 
 import httpx
 
@@ -29,10 +30,11 @@ def new_client(transport: httpx.BaseTransport) -> httpx.Client:
 def download(client: httpx.Client, request: Request, max_bytes: int = MAX_BYTES) -> Response:
     deadline = time.monotonic() + MAX_SECONDS
     method = "GET" if request.body is None else "POST"
+    sent: dict[str, Any] = {"content" if isinstance(request.body, bytes) else "json": request.body}
     host = "The site"
     try:
         host = httpx.URL(request.url).host
-        with client.stream(method, request.url, json=request.body, headers=request.headers) as got:
+        with client.stream(method, request.url, headers=request.headers, **sent) as got:
             body = _read_body(got, max_bytes, deadline)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise ScrapeError(Category.CONNECTION, f"Could not connect to {host}: {error}.") from error

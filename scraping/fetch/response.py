@@ -23,6 +23,12 @@ class Response:
     route: str = "http"
     fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
+    @classmethod
+    def of_markup(cls, request: Request, url: str, status: int, markup: str) -> "Response":
+        """A renderer's text is decoded already, whatever charset the markup still names."""
+        headers = httpx.Headers({"Content-Type": "text/html; charset=utf-8"})
+        return cls(request, url, status, markup.encode(errors="replace"), headers)
+
     @cached_property
     def document(self) -> Document:
         return Document(self.url, decode(self.body, self.headers.get("Content-Type", "")))

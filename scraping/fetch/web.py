@@ -1,7 +1,8 @@
 """One task's polite view of the web: spaced, counted, and within robots.txt."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Event
 from typing import Any, TypeVar
 from urllib.parse import urljoin
@@ -39,6 +40,7 @@ class Web:
         self.listings: dict[str, Any] = {}  # pages in which this task has looked for single jobs
         self._deadline = time.monotonic() + message.seconds
         self._last_request: float | None = None
+        self._is_visiting = False
         self._rules: dict[str, Protego] = {}
 
     @property
@@ -61,7 +63,7 @@ class Web:
                 response.request = request
                 return response
             if response.status not in REDIRECTS or "Location" not in response.headers:
-                raise self._refusal(response)
+                raise self.refusal(response)
             hop = _redirected(hop, response)
         raise response.unexpected("too many redirects")
 
@@ -90,11 +92,32 @@ class Web:
         return self._rules[site]
 
     def wait_turn(self) -> None:
-        if self._last_request is not None:
+        if self._last_request is not None and not self._is_visiting:
             spacing = max(self.message.spacing, self.result.crawl_delay)
             self.stop.wait(self._last_request + spacing - time.monotonic())
         if self.stop.is_set():
             raise ScrapeError(Category.LEASE_EXPIRED, "The lease ended before the task did.")
+
+    @contextmanager
+    def visit(self) -> Iterator[None]:
+        """The scripts and data of one page follow each other without spacing."""
+        self.wait_turn()
+        self._is_visiting = True
+        try:
+            yield
+        finally:
+            self._is_visiting = False
+
+    @contextmanager
+    def counted(self) -> Iterator[None]:
+        """Around one request, whoever makes it."""
+        cost, started = self.result.cost, time.monotonic()
+        try:
+            yield
+        finally:
+            self._last_request = time.monotonic()
+            cost.requests += 1
+            cost.latency_ms += round((self._last_request - started) * 1000)
 
     def _fetch_robots(self, site: str) -> CacheEntry:
         # RFC 9309: a 4xx means that there are no rules; after a 5xx nothing may be read.
@@ -107,17 +130,12 @@ class Web:
 
     def _exchange(self, request: Request, max_bytes: int) -> Response:
         self.wait_turn()
-        cost, started = self.result.cost, time.monotonic()
-        try:
+        with self.counted():
             response = download(self.client, request, max_bytes)
-        finally:
-            self._last_request = time.monotonic()
-            cost.requests += 1
-            cost.latency_ms += round((self._last_request - started) * 1000)
-        cost.bytes += len(response.body)
+        self.result.cost.bytes += len(response.body)
         return response
 
-    def _refusal(self, response: Response) -> ScrapeError:
+    def refusal(self, response: Response) -> ScrapeError:
         if response.status in (429, 503):
             wait = retry_after(response.headers.get("Retry-After", ""))
             if wait is None and response.status == 429:

@@ -136,7 +136,7 @@ def _instead(response: Response, purpose: Purpose) -> tuple[Kind, str] | None:
         said.add("not found")
     own_text = document.view(content).text if len(document.text) < 20 * SHORT else document.text
     is_short = len(own_text) < SHORT
-    is_lone = is_short and not _leads_to_jobs(document)
+    is_lone = is_short and not leads_to_jobs(document)
     if is_lone:
         said |= TROUBLE.kinds(own_text)
         said |= (
@@ -166,7 +166,7 @@ def _lack(document: Document, purpose: Purpose) -> tuple[Kind, str] | None:
         return None
     if purpose != "other" and (document.view(boards) or document.view(postings)):
         return None
-    if purpose == "listing" and _leads_to_jobs(document):
+    if purpose == "listing" and leads_to_jobs(document):
         return None
     has_links = any(a.get("href") for a in document.body.iter("a"))
     is_blank = len(own_text) < SHORTEST_AD and (purpose == "job" or not has_links)
@@ -177,7 +177,7 @@ def _lack(document: Document, purpose: Purpose) -> tuple[Kind, str] | None:
     return None
 
 
-def _leads_to_jobs(document: Document) -> bool:
+def leads_to_jobs(document: Document) -> bool:
     links = (document.resolve(a.get("href", "")) for a in document.body.iter("a"))
     return any(url and hint(url) >= Hint.JOB and _path(url) != _path(document.url) for url in links)
 
