@@ -33,6 +33,8 @@ class Page:
     next: list[Request] = field(default_factory=list)
     boards: list[Board] | None = None  # embedded ones, if they were looked for
     gap: Problem | None = None  # the adapter knows that jobs are missing
+    is_partial: bool = False  # jobs may be missing, and nothing has gone wrong
+    note: Problem | None = None  # worth showing to the operator
     doubtful: bool = False  # an empty answer that an unknown board would give too
     repeats_at_end: bool = False  # past its last page, this listing repeats one
 

@@ -98,6 +98,8 @@ class Progress(Model):
     is_window: bool = False  # only recent jobs were asked for, so no job is missed
     gaps: list[Problem] = Field(default_factory=list)  # why the listing is not whole
     notes: list[Problem] = Field(default_factory=list)  # worth showing, yet no job is missing
+    boards: list[Board] | None = None  # embedded in its pages; none if not looked for
+    is_partial: bool = False  # a page has said that jobs may be missing
     capped: bool = False  # stopped on purpose, at a page limit or the end of a window
     doubtful: bool = False  # the board may not exist at all
 

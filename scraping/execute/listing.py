@@ -40,6 +40,8 @@ class Summary(Model):
     next: list[Request] = Field(default_factory=list)
     gaps: list[Problem] = Field(default_factory=list)
     notes: list[Problem] = Field(default_factory=list)
+    boards: list[Board] | None = None
+    is_partial: bool = False
     doubtful: bool = False
     repeats_at_end: bool = False
 
@@ -131,13 +133,14 @@ class Listing:
         return summary
 
     def _summarise(self, page: Page, response: Response) -> Summary:
-        if page.boards is not None:
-            self.result.boards = [*(self.result.boards or []), *page.boards]
         summary = Summary(
             total=page.total,
             part_total=page.part_total,
             next=page.next,
             gaps=[page.gap] if page.gap else [],
+            notes=[page.note] if page.note else [],
+            boards=page.boards,
+            is_partial=page.is_partial,
             doubtful=page.doubtful,
             repeats_at_end=page.repeats_at_end,
         )
@@ -187,6 +190,10 @@ class Listing:
         progress.listed.update(page.jobs)
         progress.left_out += page.left_out
         progress.doubtful |= page.doubtful
+        progress.is_partial |= page.is_partial
+        if page.boards is not None:
+            boards = {board.url: board for board in [*(progress.boards or []), *page.boards]}
+            self.result.boards = progress.boards = list(boards.values())
         progress.gaps = [*progress.gaps, *page.gaps][:MAX_PROBLEMS]
         progress.notes = [*progress.notes, *page.notes][:MAX_PROBLEMS]
         if progress.total is None:
@@ -226,7 +233,9 @@ class Listing:
         if progress.doubtful:
             message = "Empty or unknown board: check how its name is spelt."
             progress.notes.append(Problem(category=Category.MISSING_BOARD, message=message))
-        is_whole = self.adapter.lists_everything and not (progress.gaps or progress.capped)
+        is_whole = self.adapter.lists_everything and not (
+            progress.gaps or progress.capped or progress.is_partial
+        )
         return Verdict.COMPLETE if is_whole and not progress.is_window else Verdict.PARTIAL
 
     def _route(self, response: Response) -> str:

@@ -38,6 +38,7 @@ class Web:
         self.stop = stop or Event()
         self.client = new_client(providers.transport)
         self.listings: dict[str, Any] = {}  # pages in which this task has looked for single jobs
+        self.last_url = ""  # where redirects had led when a request failed
         self._deadline = time.monotonic() + message.seconds
         self._last_request: float | None = None
         self._is_visiting = False
@@ -56,6 +57,7 @@ class Web:
         """Follow redirects, and raise for any status but 2xx and those that `request` allows."""
         hop = request
         for _ in range(MAX_REDIRECTS + 1):
+            self.last_url = hop.url
             if robots:
                 self.check_robots(hop.url)
             response = self._exchange(hop, max_bytes)
