@@ -69,12 +69,12 @@ def _parse(value: Any, zone: tzinfo, time_of_day: time) -> datetime | None:
         return None
     text = value.isoformat() if isinstance(value, date) else clean_line(value)[:100]
     try:
-        if epoch := EPOCH.fullmatch(text.removesuffix(".0")):
-            seconds = float(epoch[1])
-            moment = datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
-        elif ISO_MOMENT.match(text):
+        if ISO_MOMENT.match(text):
             text = text.partition("[")[0].replace(" UTC", "Z").replace(" GMT", "Z")
             moment = datetime.fromisoformat(text)
+        elif epoch := EPOCH.fullmatch(text.removesuffix(".0")):
+            seconds = float(epoch[1])
+            moment = datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
         elif re.match(r"(\w{3}, )?\d\d? \w{3} \d+ \d+:\d\d(:\d\d)? [-+A-Z]", text):
             moment = parsedate_to_datetime(text.replace("-0000", "+0000"))
         else:

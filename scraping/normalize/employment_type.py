@@ -9,6 +9,7 @@ from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.durations import durations
 from scraping.normalize.passage import Passage
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, any_of, whole_words
 
 MENTIONS = and_maybe(*get_args(EmploymentType))
@@ -37,7 +38,7 @@ def read_employment_type(ad: Ad) -> Claim[EmploymentType] | None:
     sentences = list(ad.sentences(cues.EMPLOYMENT_TYPE))
     title = ((kind, ad.title) for kind in _in_title(ad.title))
     labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _named(label.value))
-    prose = ((kind, line) for line in sentences for kind in _offered(line))
+    prose = ((kind, line) for line in sentences for kind in _in_prose(line))
     limited = (("temporary", line) for line in sentences if _is_limited(line))
     return _settled(title) or _settled(labels) or _settled(prose) or _settled(limited)
 
@@ -54,6 +55,7 @@ def _settled(found: Iterable[tuple[str, Passage]]) -> Claim[EmploymentType] | No
     return line.claim(cast(EmploymentType, kind))
 
 
+@remembered
 def _named(value: Passage) -> list[str]:
     hits = NAMES.find(value)
     # In "Permanent contract" the second word names no type.
@@ -79,6 +81,11 @@ def _is_the_subject_of_the_work(hit: Hit, hits: Hits) -> bool:
         return True
     carer = CARERS.find(hits.passage).before(hit.start, "carer", within=3, clause=True)
     return carer is not None and word not in ("intern", "freelance")
+
+
+@remembered
+def _in_prose(line: Passage) -> list[str]:
+    return list(_offered(line))
 
 
 def _offered(line: Passage) -> Iterator[str]:
@@ -138,6 +145,7 @@ def _is_elsewhere(hit: Hit, mentions: Hits, context: Hits) -> bool:
     return bool(is_in_a_list or not AND.search(context.between(verb, hit)))
 
 
+@remembered
 def _is_limited(line: Passage) -> bool:
     if not (hits := LIMITS.find(line)):
         return False

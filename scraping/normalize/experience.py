@@ -1,13 +1,15 @@
 """The years of experience that the candidate must bring."""
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
 from scraping.contract.vocabulary import Claim, Experience
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.durations import DURATION, Duration, durations
+from scraping.normalize.passage import Passage
 from scraping.normalize.ranges import ends, open_end
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
 
 MOST_YEARS = 20
@@ -27,23 +29,33 @@ FROM_NOW = re.compile(r"\b(?:in|dans|fra) $")
 NEW_CLAUSE = re.compile(r" ?(?:[,;]|(?:and|und|et|e|ed) )")
 
 
+class Requirement(NamedTuple):
+    claim: Claim[Experience]
+    years: float
+    is_firm: bool
+
+
 def read_experience(ad: Ad) -> Claim[Experience] | None:
     """All requirements hold at once, so the longest is the main one."""
     labels = [label.line for label in ad.labelled(LABELS)]
     prose = (line.under_heading(shorter_than=25) for line in ad.sentences(cues.EXPERIENCE))
-    best, best_rank = None, (False, -1.0)
-    for line in (*labels, ad.title, *prose):
-        if not (found := [years for years in durations(line) if years.low <= MOST_YEARS]):
-            continue
+    found = filter(None, map(_requirement, (*labels, ad.title, *prose)))
+    main = max(found, key=lambda need: (need.is_firm, need.years), default=None)
+    return main.claim if main else None
+
+
+@remembered
+def _requirement(line: Passage) -> Requirement | None:
+    """The first: what follows it in a sentence is a part of it, or an alternative."""
+    for years in durations(line):
         hits = CONTEXT.find(line)
-        # What follows the first in a sentence is a part of it, or an alternative.
-        years = next((y for y in found if _is_experience(y, hits) and _is_asked_for(y, hits)), None)
-        if years and (rank := (not hits.around(years, "optional"), years.low)) > best_rank:
+        if years.low <= MOST_YEARS and _is_experience(years, hits) and _is_asked_for(years, hits):
             # One figure is a minimum: more experience than "3 years" rules nobody out.
             only = open_end(line, years.start, years.end) or "min"
             cell = {f"{end}_years": n for end, n in ends(years.low, years.high, only).items()}
-            best, best_rank = line.claim(cast(Experience, cell)), rank
-    return best
+            claim = line.claim(cast(Experience, cell))
+            return Requirement(claim, years.low, is_firm=not hits.around(years, "optional"))
+    return None
 
 
 def _is_experience(years: Duration, hits: Hits) -> bool:

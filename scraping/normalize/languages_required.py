@@ -8,6 +8,7 @@ from scraping.contract.vocabulary import Claim
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage, Sentence
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms
 from scraping.normalize.text import clean_line
 
@@ -28,8 +29,13 @@ def stated_languages(values: list[Any]) -> list[str]:
 def read_languages(ad: Ad) -> Claim[list[str]] | None:
     prose = (line for line in ad.sentences(cues.LANGUAGES) if not _is_listed_as_optional(line))
     lines = (ad.title, *(label.line for label in ad.labelled(LABELS)), *prose)
-    found = [(code, line) for line in lines for code in _required(line)]
+    found = [(code, line) for line in lines for code in _codes(line)]
     return found[0][1].claim(list(dict.fromkeys(code for code, _ in found))) if found else None
+
+
+@remembered
+def _codes(line: Passage) -> list[str]:
+    return list(_required(line))
 
 
 def _required(line: Passage) -> Iterator[str]:

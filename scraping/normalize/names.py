@@ -5,6 +5,7 @@ import re
 from scraping.contract.vocabulary import Claim
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage, words_of
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import any_of, word_list
 from scraping.normalize.workload import SHARE
 
@@ -35,13 +36,18 @@ MAX_NAME = 300
 
 
 def normalize_title(ad: Ad) -> Claim[str] | None:
-    title = Passage(INNER_CAPITAL.sub("", ad.title.text[:MAX_NAME]))
+    text = _bare_title(ad.title)
+    return ad.title.claim(text) if text else None
+
+
+@remembered
+def _bare_title(published: Passage) -> str:
+    title = Passage(INNER_CAPITAL.sub("", published.text[:MAX_NAME]))
     letters = list(title.text)
     for pattern in (GENDER_MARK, GENDER_ENDING, WORKLOAD):
         for match in pattern.finditer(title.folded):
             letters[match.start() : match.end()] = [""] * len(match[0])
-    text = TWINS.sub(_first_twin, _tidy("".join(letters)))
-    return ad.title.claim(text) if text else None
+    return TWINS.sub(_first_twin, _tidy("".join(letters)))
 
 
 def normalize_company(ad: Ad) -> Claim[str] | None:

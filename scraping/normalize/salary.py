@@ -11,6 +11,7 @@ from scraping.normalize.money import CURRENCIES, Sum, parse_number, sums
 from scraping.normalize.passage import Passage
 from scraping.normalize.posting import Pay
 from scraping.normalize.ranges import ends, open_end
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms
 from scraping.normalize.text import clean_line
 
@@ -31,6 +32,7 @@ A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 LABELS = Terms("salary", "label")
 CONTEXT = Terms("salary", without=("cue", "label", "millions", "range", "inside a range"))
 PERIOD_NAMES = Terms("salary", *PERIODS)
+LISTED = re.compile(r"- [^:]*:|- .{60}")
 DIGIT = re.compile(r"\d")
 THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:[x×*] ?1[234]\b|1[234] ?[x×])")
 UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
@@ -64,21 +66,25 @@ def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
     """The first base pay that the ad names, or else the first that has a variable part."""
     fallback = None
     for line, is_heading in _lines(ad):
-        hits = CONTEXT.find(line)
-        previous_end = 0
-        for found in sums(line):
-            if not found.currency and not _could_be_pay(found, hits):
-                continue
-            period = _period(found, hits)
-            topic = _topic(found, hits, period, previous_end, is_heading)
-            previous_end = found.end
-            if topic == "other" or not _is_plausible(found, period):
-                continue
-            claim = line.claim(_salary(found, period, hits, is_in_the_us))
+        for topic, claim in _claims(line, is_heading, is_in_the_us):
             if topic == "pay":
                 return claim
             fallback = fallback or claim
     return fallback
+
+
+@remembered
+def _claims(line: Passage, is_heading: bool, is_in_the_us: bool) -> list[tuple[str, Claim[Salary]]]:
+    hits = CONTEXT.find(line)
+    claims, previous_end = [], 0
+    for found in sums(line):
+        if found.currency or _could_be_pay(found, hits):
+            period = _period(found, hits)
+            topic = _topic(found, hits, period, previous_end, is_heading)
+            previous_end = found.end
+            if topic != "other" and _is_plausible(found, period):
+                claims.append((topic, line.claim(_salary(found, period, hits, is_in_the_us))))
+    return claims
 
 
 def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
@@ -87,9 +93,13 @@ def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
     if DIGIT.search(ad.title.text):
         yield ad.title, True
     for sentence in ad.sentences(cues.SALARY, "€", "$", "£"):
-        if DIGIT.search(sentence.text):
-            has_a_topic = CONTEXT.find(sentence).of(*TOPICS)
-            yield sentence if has_a_topic else sentence.under_heading(shorter_than=60), False
+        if not (digit := DIGIT.search(sentence.text)):
+            continue
+        # A line of a list by country or level is not the job's pay.
+        headed = sentence if LISTED.match(sentence.text) else sentence.under_heading(120)
+        if headed is not sentence and sentence.count_words(0, digit.start()) > 1:
+            yield sentence, False  # it may say enough without its heading
+        yield headed, False
 
 
 def _could_be_pay(found: Sum, hits: Hits) -> bool:

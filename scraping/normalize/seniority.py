@@ -8,6 +8,7 @@ from scraping.contract.vocabulary import Claim, Seniority
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Terms
 
 LEVELS = get_args(Seniority)  # from the lowest
@@ -32,6 +33,7 @@ def read_seniority(ad: Ad) -> Claim[Seniority] | None:
     return None
 
 
+@remembered
 def _levels(line: Passage) -> list[Seniority]:
     """One level, or the two that the line leaves open: "Junior/Senior", "(Senior)"."""
     aide = next(iter(AIDES.find(line)), None)

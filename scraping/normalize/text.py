@@ -10,14 +10,16 @@ from lxml import etree
 
 MAX_ESCAPE_LAYERS = 3
 ESCAPED_TAG = re.compile(r"&(?:amp;)*lt;/?[a-zA-Z]")
+QUOTES = {"&quot;": '"', "&#34;": '"', "&#39;": "'", "&#x27;": "'"}
 TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 BLOCKS = (
     "p|div|br|hr|ul|ol|dl|dt|dd|tr|table|h1|h2|h3|h4|h5|h6|section|article|header|footer|aside"
     "|main|nav|blockquote|address|figure|figcaption|form|fieldset|details|summary"
 )
-# Private-use marks, since line ends in the source are only white space.
-BREAK, ITEM = "\ue000", "\ue001"
+# Marks that no ad uses, since line ends in the source are only white space.
+BREAK, ITEM = "\ue000", "\u241f"
+BULLET = re.compile(f"{ITEM}[{ITEM} \n]*")
 INLINE = "a|b|i|u|em|strong|span|font|sub|sup|small|code|s"
 SIMPLE_TAG = re.compile(r"""<(/?[a-z0-9]++)(?:\s++[\w:-]++(?:="[^"]*+"|='[^']*+')?)*+\s*+/?>""")
 MARKS = {
@@ -48,14 +50,15 @@ def clean_line(value: Any) -> str:
     text = str(value)
     if "&" in text:
         text = _decode_entities(_decode_entities(text))
-    return _squeezed(text)
+    return _squeezed(unicodedata.normalize("NFC", text))
 
 
 def _squeezed(text: str) -> str:
-    text = unicodedata.normalize("NFC", text)
-    if text.isprintable() and "  " not in text:
-        return text.strip()
-    return " ".join(INVISIBLE.sub("", text).split())
+    return text.strip() if _is_tidy(text) else " ".join(INVISIBLE.sub("", text).split())
+
+
+def _is_tidy(text: str) -> bool:
+    return text.isprintable() and "  " not in text
 
 
 def _decode_entities(text: str) -> str:
@@ -103,14 +106,11 @@ def _flattened_if_simple(markup: str) -> str | None:
 def _lines(flat: str) -> str:
     if "&" in flat:  # editors escape an entity twice
         flat = _decode_entities(flat)
-    lines, bullet = [], ""
-    for block in filter(None, flat.split(BREAK)):
-        if block[0] == ITEM:
-            block, bullet = block[1:], "- "
-        if line := _squeezed(block):
-            lines.append(bullet + line)
-            bullet = ""
-    return "\n".join(lines)
+    flat = unicodedata.normalize("NFC", flat.replace("\n", " ").replace("\xa0", " "))
+    lines = list(filter(None, map(str.strip, flat.split(BREAK))))
+    if not _is_tidy(" ".join(lines)):
+        lines = list(filter(None, map(_squeezed, lines)))
+    return BULLET.sub("- ", "\n".join(lines).rstrip(f"{ITEM}\n"))
 
 
 def _unescaped(markup: str) -> str:
@@ -120,5 +120,5 @@ def _unescaped(markup: str) -> str:
             break
         if "<" in markup and len(ESCAPED_TAG.findall(markup)) <= markup.count("<"):
             break
-        markup = unescape(markup, {"&quot;": '"', "&#34;": '"', "&#39;": "'", "&#x27;": "'"})
+        markup = unescape(markup, QUOTES)
     return markup

@@ -7,6 +7,7 @@ from scraping.contract.vocabulary import Claim, WorkMode
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Terms, and_maybe, whole_words
 from scraping.normalize.work_places import WEEK, WEEKLY, Mentions
 
@@ -50,10 +51,7 @@ def _labels(ad: Ad) -> Iterator[Passage]:
 
 def _weightiest(lines: Iterable[Passage], is_heading: bool) -> tuple[Claim[WorkMode] | None, int]:
     readings = [
-        (weight, mode, line)
-        for line in lines
-        if (hits := cues.WORK_MODE.find(line))
-        for mode, weight in _readings(Mentions(hits, is_heading))
+        (weight, mode, line) for line in lines for mode, weight in _readings(line, is_heading)
     ]
     most = max((weight for weight, _, _ in readings), default=0)
     modes = {mode: line for weight, mode, line in reversed(readings) if weight == most}
@@ -65,7 +63,11 @@ def _weightiest(lines: Iterable[Passage], is_heading: bool) -> tuple[Claim[WorkM
     return line.claim(mode), most
 
 
-def _readings(said: Mentions) -> Iterator[Reading]:
+@remembered
+def _readings(line: Passage, is_heading: bool) -> list[Reading]:
+    if not (hits := cues.WORK_MODE.find(line)):
+        return []
+    said = Mentions(hits, is_heading)
     home, remote, hybrid, onsite = map(said.affirmed.get, cues.WORK_PLACES)
     readings = [_of_denial(hit, said) for hit in said.denied]
     if hybrid:
@@ -76,7 +78,7 @@ def _readings(said: Mentions) -> Iterator[Reading]:
         readings.append(_of_presence(onsite, said))
     elif said.is_heading and said.hits[0][::2] == (0, "maybe remote") and not said.denied:
         readings.append(("remote", Weight.HINT))  # "Remote Bookkeeper", "Remote Germany"
-    return filter(None, readings)
+    return list(filter(None, readings))
 
 
 def _of_denial(hit: Hit, said: Mentions) -> Reading | None:

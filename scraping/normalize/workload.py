@@ -10,6 +10,7 @@ from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
 from scraping.normalize.ranges import ends, open_end
+from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
 LEAST = 10
@@ -38,9 +39,14 @@ def read_workload(ad: Ad) -> Claim[Workload] | None:
     headings = [ad.title, *(label.line for label in ad.labelled(LABELS))]
     prose = (line.under_heading(shorter_than=20) for line in ad.sentences(cues.WORKLOAD, "%"))
     for index, line in enumerate(chain(headings, prose)):
-        for workload in _shares(line, index < len(headings)) if DIGIT.search(line.text) else ():
+        if workload := _first_share(line, index < len(headings)):
             return line.claim(workload)
     return _full_time(ad, headings)
+
+
+@remembered
+def _first_share(line: Passage, is_heading: bool) -> Workload | None:
+    return next(_shares(line, is_heading), None) if DIGIT.search(line.text) else None
 
 
 def _shares(line: Passage, is_heading: bool) -> Iterator[Workload]:
