@@ -69,6 +69,7 @@ def _enter_demo() -> None:
         JOBCACHE_HOME=str(home),
         DATABASE_URL="",
         JOBCACHE_EVIDENCE_URL="",
+        JOBCACHE_ALERT_WEBHOOK="https://hooks.example/demo",
         JOBCACHE_HOST_SPACING="0.2",
         PROVIDERS="fake",
     )

@@ -21,6 +21,7 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_EVIDENCE_URL: str = ""
     JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
     JOBCACHE_ALLOW_HOSTS: Names = []
+    JOBCACHE_ALERT_WEBHOOK: str = Field("", pattern=r"^https?://\S+$", repr=False)
     JOBCACHE_BIND: str = "127.0.0.1"
     JOBCACHE_PUBLIC_URL: str = ""
     JOBCACHE_SECRET_KEY: str = ""

@@ -25,6 +25,7 @@ PROVIDERS = {"real": "scraping.fetch.providers.real", "fake": "scraping.fake.pro
 EXECUTORS = env.executors
 DAILY_CREDITS, DAILY_TOKENS = env.FIRECRAWL_DAILY_CREDITS, env.OPENAI_DAILY_TOKENS
 FETCH_OPTIONS: dict[str, Any] = {"allow_hosts": env.JOBCACHE_ALLOW_HOSTS}
+ALERT_WEBHOOK = env.JOBCACHE_ALERT_WEBHOOK
 
 INSTALLED_APPS = [
     "config",

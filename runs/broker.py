@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from observations.schedule import back_off
 from observations.transactions import retried
+from runs import controls
 from runs.models import LEASE_TIME, Lease, Priority, RateKey, ScrapeEvent, Session, Task
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Kind, Result
@@ -26,6 +27,7 @@ def ready_tasks(only: Q = EVERYTHING) -> QuerySet[Task]:
     is_import = Q(priority=Priority.WAITED_FOR, kind=Kind.FETCH_DETAIL)
     return Task.objects.filter(
         only,
+        controls.allowed_tasks(),
         Q(source=None) | Q(source__paused=False) | is_import,
         state=Task.State.QUEUED,
         not_before__lte=timezone.now(),
@@ -93,6 +95,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     if result.cost.bytes:
         clock["reached_at"] = now
     RateKey.objects.filter(key=task.rate_key_id, holder=lease.id).update(holder=None, **clock)
+    controls.count_requests(task, result)
     ScrapeEvent.objects.create(
         lease_id=lease.id,
         kind=task.kind,

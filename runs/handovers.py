@@ -67,6 +67,7 @@ def _follow_up(task: Task, job_id: str, route: Route) -> Task:
         kind=task.kind,
         input_key=f"{task.kind}:{route}:{job_id}",
         source_id=task.source_id,
+        family=task.family,
         rate_key_id=service_key(route),
         priority=task.priority,
         input=task.input | {"jobs": [job_id]},

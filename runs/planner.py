@@ -49,6 +49,7 @@ def _plan_listings() -> int:
                 kind=Kind.DISCOVER,
                 input_key=f"{Kind.DISCOVER}:{binding.source_id}",
                 source=binding.source,
+                family=binding.source.family_id,
                 rate_key_id=adapters.rate_key(binding.source.board),
                 priority=Priority.WAITED_FOR if binding.urgent else Priority.LISTING,
             )
@@ -67,21 +68,22 @@ def _plan_details() -> int:
     locked = due_jobs().select_for_update(skip_locked=True).order_by("check_at", "id")
     columns = ("id", "urgent", "source", "family", "board_key", "board_url")
     jobs = list(locked.values_list(*columns)[:BATCH])
-    groups: dict[tuple[bool, int | None, str], list[str]] = defaultdict(list)
+    groups: dict[tuple[bool, int | None, str, str], list[str]] = defaultdict(list)
     for job_id, urgent, source_id, family, key, url in jobs:
         rate_key = adapters.rate_key(Board(family=family, key=key, url=url))
-        groups[urgent, source_id, rate_key].append(job_id)
+        groups[urgent, source_id, family, rate_key].append(job_id)
     queue(
         [
             Task(
                 kind=Kind.FETCH_DETAIL,
                 input_key=f"{Kind.FETCH_DETAIL}:{digest(' '.join(sorted(batch)))}",
                 source_id=source_id,
+                family=family,
                 rate_key_id=rate_key,
                 priority=Priority.WAITED_FOR if urgent else Priority.DETAIL,
                 input={"jobs": batch},
             )
-            for (urgent, source_id, rate_key), job_ids in groups.items()
+            for (urgent, source_id, family, rate_key), job_ids in groups.items()
             for batch in batches(job_ids, _jobs_per_task())
         ]
     )

@@ -22,6 +22,7 @@ def ask_for_preview(
     task = Task(
         kind=Kind.PREVIEW,
         input_key=f"{Kind.PREVIEW}:{uuid4().hex}",
+        family=board.family,
         rate_key_id=adapters.rate_key(board),
         priority=Priority.WAITED_FOR,
         input={"board": board.model_dump(), "max_pages": max_pages, "of": source and source.pk},

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
+from runs.controls import stopped_routes
 from runs.handovers import held_route, service_key, site_key
 from runs.models import RateKey, ScrapeEvent, Task
 from scraping import adapters
@@ -34,7 +35,7 @@ def tokens_left() -> int:
 
 
 def paused_routes() -> dict[Route, Problem]:
-    return {
+    return stopped_routes() | {
         Route(pause.route): Problem(category=pause.category, message=pause.reason)
         for pause in ExecutorPause.objects.filter(until__gt=timezone.now())
         if pause.setup == _setup(pause.route)

@@ -9,8 +9,10 @@ from django_q.tasks import async_task
 
 from observations import feed
 from runs import broker, planner
+from runs.alerts import check_incidents
 from runs.models import Run, Session
 from runs.statistics.rollup import roll_up_if_due
+from runs.webhook import send_alerts
 from runs.worker import Worker
 from scraping.models import PageCache
 
@@ -30,6 +32,8 @@ def tick() -> None:
     planner.plan()
     if broker.has_work():
         wake()
+    check_incidents()
+    send_alerts()
     roll_up_if_due()
 
 

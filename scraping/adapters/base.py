@@ -86,8 +86,11 @@ class Adapter:
 
     def rate_key(self, board: Board) -> str:
         """Tenants on a vendor's domain share the vendor's limit."""
-        host = bare_host(urlsplit(board.url))
-        return next((d for d in self.domains if f".{host}".endswith(f".{d}")), host)
+        url = urlsplit(board.url)
+        return self.domain_of(url) or bare_host(url)
+
+    def domain_of(self, url: SplitResult) -> str:
+        return next((d for d in self.domains if f".{bare_host(url)}".endswith(f".{d}")), "")
 
     def first_page(self, board: Board) -> Request:
         return Request(url=board.url)

@@ -2,6 +2,7 @@
 
 import httpx
 
+from scraping.fake import webhook
 from scraping.fake.boards import BOARDS, answer
 from scraping.fetch.providers import Options, Providers
 
@@ -13,6 +14,7 @@ def providers(options: Options) -> Providers:
 
 
 def _respond(request: httpx.Request) -> httpx.Response:
-    status, content_type, body = answer(request.url) or (404, "text/plain", b"Not found")
+    found = answer(request.url) or webhook.answer(request)
+    status, content_type, body = found or (404, "text/plain", b"Not found")
     headers = {"Content-Type": content_type}
     return httpx.Response(status, headers=headers, stream=httpx.ByteStream(body))

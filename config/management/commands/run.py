@@ -8,9 +8,11 @@ from django.utils import timezone
 
 from config.management import progress
 from config.management.base import StoreCommand
-from runs import broker
+from runs import broker, controls
+from runs.alerts import check_incidents
 from runs.models import Lease
 from runs.submit import Receipt
+from runs.webhook import send_alerts
 from scraping.urls import BadURL
 from sources import services
 from sources.audit import COMMAND_LINE
@@ -36,6 +38,10 @@ class Command(StoreCommand):
         only = Q(source__in=sources) if sources else broker.EVERYTHING
         tally = progress.work(only, _report_problem)
         resting = self._report_resting_hosts(only)
+        for control in controls.in_force():
+            self.tell(control.reason)
+        check_incidents()
+        send_alerts()
         self.stdout.write(progress.summary(tally))
         if tally["failed"] or (force and resting):
             raise SystemExit(1)
