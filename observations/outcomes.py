@@ -96,8 +96,9 @@ def _failed(ledger: Ledger, job: Job, problem: Problem, is_listed: bool) -> None
     is_repeat = job.error_category == problem.category
     job.urgent, job.failures = False, job.failures + 1
     job.error_category, job.error = problem.category, problem.message
-    # While a board lists the job, one 404 may be a glitch.
-    is_gone = problem.category == Category.GONE and (is_repeat or not is_listed)
+    # While a board lists the job, or a feed has only just named it, one 404 may be a glitch.
+    is_just_named = job.needs_detail and not job.detail_fingerprint
+    is_gone = problem.category == Category.GONE and (is_repeat or not (is_listed or is_just_named))
     if is_gone and job.state == Job.State.OPEN:
         ledger.close(job, CloseReason.GONE)
     elif not is_listed:

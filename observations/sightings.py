@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from observations.cells import WHOLE_TEXT
 from observations.closing import close_if_expired, is_past_deadline, listed_by_a_board
 from observations.ledger import Ledger, Origin
 from observations.merging import Identities
@@ -62,7 +63,7 @@ def store_sightings(
 def _ask_for_details(job: Job, source: JobSource, origin: Origin) -> None:
     if job.board_url == source.url:
         job.source_id, job.needs_detail = source.pk, True
-    elif job.state == Job.State.WAITING:
+    elif job.state == Job.State.WAITING or job.strength < WHOLE_TEXT:
         job.needs_detail = True
     elif not job.needs_detail and job.state == Job.State.OPEN:
         return  # its own board lists the whole ad

@@ -48,7 +48,10 @@ def board_for(url: str) -> Board:
     found = detect(url)
     if isinstance(found, JobRef):
         return found.board
-    return found or Board(family=PAGE, key=plain_form(urlsplit(url)), url=url)
+    parts = urlsplit(url)
+    by_path = (adapter.detect_on_any_host(parts) for adapter in registry().values())
+    page = Board(family=PAGE, key=plain_form(parts), url=url)
+    return found or next(filter(None, by_path), page)
 
 
 def source_for(pasted: str) -> Board:

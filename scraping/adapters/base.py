@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
+from scraping.contract.vocabulary import Workload
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
@@ -71,6 +72,10 @@ class Adapter:
     max_pages: ClassVar[int] = 2000
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
+        return None
+
+    def detect_on_any_host(self, url: SplitResult) -> Board | None:
+        """A source that its path gives away, such as a feed. Asked if no vendor knows the URL."""
         return None
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
@@ -169,6 +174,13 @@ def each(value: Any, *path: str | int) -> list[Any]:
 
 def count(value: Any) -> int | None:
     return int(value) if str(value).isdecimal() else None
+
+
+def percentages(low: Any, high: Any) -> Workload | None:
+    """A workload from its two ends, which may be strings. Zero stands for none."""
+    ends = {"min": count(low), "max": count(high)}
+    stated: Any = {name: end for name, end in ends.items() if end and end <= 100}
+    return stated if stated and stated.get("min", 0) <= stated.get("max", 100) else None
 
 
 def sections(*parts: tuple[Any, Any]) -> str:
