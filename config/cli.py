@@ -14,6 +14,7 @@ usage: jobcache COMMAND [--help]
   import    read single job pages now
   sources   list the sources and their state
   export    write the ads as JSON Lines or CSV
+  permit    record that jobs.ch or job-room.ch has allowed reading
   token     make an API token
 
 Django's commands work too, such as `jobcache changepassword operator`."""

@@ -15,6 +15,7 @@ from scraping.contract.messages import Kind, Message, Progress
 from scraping.models import ROBOTS_SCOPE, PageCache
 from scraping.urls import origin
 from sources.models import JobSource
+from sources.permissions import permitted_families
 
 FULL_READ_EVERY = timedelta(days=1)
 JOBS_WORTH_A_WINDOW = 1000
@@ -33,6 +34,7 @@ def message_for(lease: Lease) -> Message:
         _add_jobs(message, task.input["jobs"], source)
     if source:
         message.needs_rendering = source.binding.needs_rendering
+    message.permitted = permitted_families()
     _add_robots(message)
     add_routing(message, task)
     return message

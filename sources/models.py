@@ -37,6 +37,7 @@ class Family(models.Model):
     name = models.CharField(primary_key=True, max_length=50)
     label = models.CharField(max_length=100)
     needs_permission = models.BooleanField(default=False)
+    permission = models.TextField(blank=True, help_text="Who gave it, and when.")
 
     class Meta:
         verbose_name_plural = "families"

@@ -123,6 +123,7 @@ class Message(Model):
     max_pages: int | None = None
     since: AwareDatetime | None = None  # the jobs published since then would do
     needs_rendering: bool = False
+    permitted: list[str] = Field(default_factory=list)  # of the families that need permission
     progress: Progress | None = None
     jobs: list[JobRef] = Field(default_factory=list)
     payloads: list[StoredPayload] = Field(default_factory=list)

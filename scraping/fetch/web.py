@@ -12,6 +12,7 @@ from protego import Protego
 from scraping.contract.errors import TRANSIENT, Category, ScrapeError
 from scraping.contract.messages import CacheEntry, Message, Request, Result
 from scraping.fetch.download import AGENT, MAX_BYTES, download, new_client
+from scraping.fetch.permission import check_permission
 from scraping.fetch.providers import Providers
 from scraping.fetch.response import Response
 from scraping.fetch.statuses import retry_after, status_error
@@ -87,6 +88,7 @@ class Web:
             self.result.crawl_delay = max(self.result.crawl_delay, wish)
 
     def robots_rules(self, url: str) -> Protego:
+        check_permission(url, self.message.permitted)  # every route asks for the rules first
         site = origin(url)
         if site not in self._rules:
             entry = self.message.robots.get(site) or self._fetch_robots(site)
@@ -131,6 +133,7 @@ class Web:
         return self.result.robots[site]
 
     def _exchange(self, request: Request, max_bytes: int) -> Response:
+        check_permission(request.url, self.message.permitted)
         self.wait_turn()
         with self.counted():
             response = download(self.client, request, max_bytes)
