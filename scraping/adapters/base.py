@@ -30,7 +30,6 @@ class Page:
 
     items: list[Any]
     total: int | None = None  # of the whole listing, where it is stated
-    part_total: int | None = None  # of the request's chain, where the listing comes in parts
     next: list[Request] = field(default_factory=list)
     boards: list[Board] | None = None  # embedded ones, if they were looked for
     gap: Problem | None = None  # the adapter knows that jobs are missing
@@ -38,6 +37,7 @@ class Page:
     note: Problem | None = None  # worth showing to the operator
     doubtful: bool = False  # an empty answer that an unknown board would give too
     repeats_at_end: bool = False  # past its last page, this listing repeats one
+    part_total: int | None = None  # of the request's chain, where the listing comes in parts
 
 
 @dataclass

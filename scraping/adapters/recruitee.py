@@ -4,16 +4,15 @@ from urllib.parse import SplitResult, quote, urlsplit
 from lxml import etree
 
 from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, each, job_ref, sections
-from scraping.adapters.keys import is_key
+from scraping.adapters.keys import subdomain
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
-from scraping.urls import bare_host, segments
+from scraping.urls import segments
 
-NOT_BOARDS = ("api", "app", "blog", "docs", "help", "support", "www")
 EMPLOYMENT_TYPES: dict[str, EmploymentType] = {
     "fulltime_permanent": "permanent",
     "parttime_permanent": "permanent",
@@ -49,8 +48,7 @@ class Recruitee(Adapter):
     public_api = True
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
-        key = bare_host(url).removesuffix(".recruitee.com")
-        if "." in key or key in NOT_BOARDS or not is_key(key):
+        if not (key := subdomain(url, "recruitee.com")):
             return None
         board = self.board(key, f"https://{key}.recruitee.com")
         slug = _slug(url)

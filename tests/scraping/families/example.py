@@ -4,7 +4,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar
 
+from scraping.pages.boards import marked
+from scraping.pages.document import Document
 from sources import services
+from sources.models import JobSource
 
 PACKAGE = "tests.scraping.families.examples"
 
@@ -20,10 +23,12 @@ class Example:
     A job is whatever `publish` takes: usually the vendor's own record of it.
     """
 
-    url: ClassVar[str]  # of the board, as an operator would paste it
+    url: ClassVar[str] = ""  # of the board, as an operator would paste it
     config: ClassVar[dict] = {}
     board_forms: ClassVar[list[str]] = []  # other URLs that add the same source
     other_urls: ClassVar[list[str]] = []  # they look alike, and must not add this source
+    # Pages, by URL, whose markers give the board away. Without a `url`, the first one adds it.
+    marked_pages: ClassVar[dict[str, str]] = {}
     job_forms: ClassVar[list[str]]  # public URLs of the first job, which all give its identity
     job_aliases: ClassVar[list[str]] = []  # these find it only once it is stored
 
@@ -56,10 +61,15 @@ class Example:
         raise NotImplementedError
 
     def add(self, jobcache):
-        source, _ = services.add_source(self.url, by="tests")
+        board = services.board_of(self.url) if self.url else self.marked_boards()[0][0]
+        services.save_sources([services.draft_source(board)], by="tests")
+        source = JobSource.objects.get(identity=services.identity_of(board))
         if self.config:
             services.reconfigure(source, by="tests", config=self.config)
         return source
+
+    def marked_boards(self):
+        return [marked(Document(url, html)) for url, html in self.marked_pages.items()]
 
 
 def examples_of(family):

@@ -58,6 +58,8 @@ def test_it_knows_the_board_by_any_of_its_urls(jobcache, example):
         assert find_source(url) == source, url
     for url in example.other_urls:
         assert find_source(url) is None, url
+    for boards in example.marked_boards():
+        assert [(board.family, board.url) for board in boards] == [(source.family_id, source.url)]
 
 
 @for_each()

@@ -1,0 +1,153 @@
+import json
+import re
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref
+from scraping.adapters.keys import checked_id
+from scraping.adapters.paging import Facet, Filters, Results, SearchAdapter, facet_value
+from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import Board, JobRef, Request
+from scraping.fetch.response import Response
+from scraping.fetch.web import Web
+from scraping.normalize.posting import Place, Posting
+from scraping.pages.reader import extract, read_posting
+from scraping.urls import origin, plain_form, site, web_link
+
+LISTING = "/search-results"
+IN_PATH = re.compile(r"/([a-z]{2}|global)/([a-z]{2})(?=/|$)")
+PAGE_DATA = re.compile(r"phApp\.ddo\s*=\s*(?=\{)")
+SEARCH = {
+    "ddoKey": "refineSearch",
+    "pageName": "search-results",
+    "siteType": "external",
+    "deviceType": "desktop",
+    "size": 100,
+    "jobs": True,
+    "counts": True,
+    "keywords": "",
+    "global": True,
+    "jdsource": "facets",
+    "all_fields": ["country"],
+    "locationData": {},
+}
+LABELS = {
+    "type": "Job type",
+    "employmentType": "Employment type",
+    "remote": "Workplace",
+    "remoteType": "Workplace",
+    "jobLevel": "Job level",
+    "salary": "Salary",
+}
+# A record also holds scores and suggestions, which change when the job does not.
+LASTING = """jobId reqId title description descriptionTeaser locale companyName employingEntity
+    location city state country postalCode multi_location multi_location_array category applyUrl
+    postedDate postingEndDate""".split()
+
+
+class Phenom(SearchAdapter):
+    """It runs on the employer's domain. A board's key is `{host}/{locale}`."""
+
+    family = "phenom"
+    label = "Phenom"
+    risk = "medium"
+
+    def detect_in_page(self, url: str, html: str) -> list[Board]:
+        if "phApp" not in html or not ("phenompeople" in html or "widgetApiEndpoint" in html):
+            return []
+        settings = html[html.index("phApp") :]
+        in_path = IN_PATH.match(urlsplit(url).path)
+        base = web_link(_setting(settings, "baseUrl")).rstrip("/")
+        if not base or site(base) != site(url):
+            base = origin(url) + (in_path[0] if in_path else "")
+        locale = _setting(settings, "locale").lower()
+        if not re.fullmatch(r"[a-z]+_[a-z]+", locale):
+            locale = f"{in_path[2]}_{in_path[1]}" if in_path else "en_global"
+        return [self.board(f"{urlsplit(base).hostname}/{locale}", base + LISTING)]
+
+    def request(self, board: Board, filters: Filters, offset: int) -> Request:
+        locale = board.key.partition("/")[2]
+        choice = {"lang": locale, "country": locale.partition("_")[2], "selected_fields": filters}
+        return Request(url=f"{origin(board.url)}/widgets", body=SEARCH | choice | {"from": offset})
+
+    def load(self, board: Board, request: Request, web: Web) -> Response:
+        """Some sites want the cookie and the token that their search page gives any visitor."""
+        if board.url not in web.listings:
+            response = web.send(request.model_copy(update={"allow": (301, 302, 303, 403)}))
+            if 300 < response.status < 400:
+                raise ScrapeError(Category.GONE, "The site no longer runs on Phenom.")
+            if response.status != 403 and b'"tokenAvailable"' not in response.body[:200]:
+                return response
+            web.listings[board.url] = _setting(web.get(board.url).document.html, "csrfToken")
+        headers = {"x-csrf-token": quote(web.listings[board.url])}
+        return web.send(request.model_copy(update={"headers": headers}))
+
+    def results(self, response: Response) -> Results:
+        found = dig(response.json(), "refineSearch")
+        facets = [
+            Facet(
+                "country",
+                [v for n, jobs in facet["value"].items() for v in facet_value(n, n, jobs)],
+            )
+            for facet in each(found, "data", "aggregations")
+            if dig(facet, "field") == "country" and isinstance(dig(facet, "value"), dict)
+        ]
+        items = response.job_list(dig(found, "data", "jobs"))
+        return Results(items, count(dig(found, "totalHits")), facets)
+
+    def entry(self, board: Board, item: Any) -> Entry:
+        job_id = checked_id(item["jobId"])
+        url = f"{board.url.removesuffix(LISTING)}/job/{job_id}"
+        job = job_ref(board, plain_form(urlsplit(url)), job_id, url)
+        return Entry(job, _lasting(item), needs_detail=True)
+
+    def fetch(self, job: JobRef, web: Web) -> Payload:
+        response = web.get(job.url)
+        html = response.document.html
+        start = PAGE_DATA.search(html)
+        detail = start and json.JSONDecoder().raw_decode(html, start.end())[0].get("jobDetail")
+        if record := dig(detail, "data", "job"):
+            return Payload(_lasting(record) | {"url": response.document.link("canonical")})
+        if dig(detail, "status") == 200:
+            raise ScrapeError(Category.GONE, "Phenom no longer has this job.")
+        return Payload({"page": extract(response)})
+
+    def parse(self, job: JobRef, raw: Any) -> list[Posting]:
+        if "page" in raw:
+            return [read_posting(raw["page"])]
+        others = each(raw, "multi_location_array") or each(raw, "multi_location")
+        return [
+            Posting(
+                title=raw.get("title"),
+                description=raw.get("description") or raw.get("descriptionTeaser"),
+                teaser=not raw.get("description"),
+                aliases=[raw.get("url")],
+                language=raw.get("locale"),
+                company=raw.get("companyName") or raw.get("employingEntity"),
+                places=[_place(where) for where in (raw, *others)],
+                labels=[(label, raw.get(name)) for name, label in LABELS.items()],
+                department=raw.get("category"),
+                apply_url=raw.get("applyUrl"),
+                source_job_id=raw.get("reqId"),
+                posted_at=raw.get("postedDate"),
+                valid_through=raw.get("postingEndDate"),
+            )
+        ]
+
+
+def _setting(html: str, name: str) -> str:
+    found = re.search(rf'"{name}"\s*:\s*"([^"]*)"', html)
+    return found[1].replace("\\/", "/") if found else ""
+
+
+def _lasting(record: Any) -> dict[str, Any]:
+    return {name: record[name] for name in (*LASTING, *LABELS) if record.get(name)}
+
+
+def _place(where: Any) -> Place:
+    if not dig(where, "city"):
+        return Place(dig(where, "location") or where, country=dig(where, "country"))
+    return Place(None, *(dig(where, part) for part in ("city", "state", "country", "postalCode")))
+
+
+adapter = Phenom()
