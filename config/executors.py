@@ -28,6 +28,7 @@ class ExecutorEnvironment(BaseModel):
     OPENAI_BASE_URL: str = "https://api.openai.com/v1"
     OPENAI_MODEL: str = "gpt-4.1-mini"
     OPENAI_DAILY_TOKENS: int = Field(500_000, ge=0)
+    JOBCACHE_MODEL_FIELDS: bool = False
 
     @field_validator("FIRECRAWL_API_URL", "FIRECRAWL_LOCAL_URL", "OPENAI_BASE_URL")
     @classmethod

@@ -10,6 +10,7 @@ from scraping.contract.messages import Reading
 Entry = dict[str, Any]
 
 METHOD_RANKS = {"rule": 0, "page": 2, "microdata": 4, "json-ld": 4, "api": 4}
+MODEL = "model"  # the reader of the cells that annotations give
 WHOLE_TEXT = 100  # outweighs authority: no teaser, however official, replaces a full ad
 
 
@@ -93,7 +94,20 @@ def merge(
             changes[name] = {"old": old, "new": new}
         elif _has_better_evidence(new, old, voice):
             fields[name] = new | {"observation": old["observation"]}
+    if "description" in changes or "title" in changes:
+        for name in _unfounded(fields):
+            changes[name] = {"old": fields.pop(name), "new": None}
     return fields, changes
+
+
+def _unfounded(fields: dict[str, Entry]) -> list[str]:
+    """A model's cells whose words have left the ad. It may be long before it is asked again."""
+    texts = [fields[name]["cell"] for name in ("title", "description") if name in fields]
+    return [
+        name
+        for name, entry in fields.items()
+        if entry["reader"] == MODEL and not any(entry["evidence"][0]["quote"] in t for t in texts)
+    ]
 
 
 def _outranks(new: Entry, old: Entry, voice: Voice) -> bool:

@@ -274,6 +274,7 @@ class ObjectRef(models.Model):
     stage = models.CharField(max_length=10)
     parser = models.PositiveIntegerField()
     route = models.CharField(max_length=20)
+    credits = models.PositiveSmallIntegerField(default=0)
     fetched_at = models.DateTimeField()
 
     class Meta:
@@ -281,6 +282,32 @@ class ObjectRef(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Annotation(models.Model):
+    """A model's answer, as it was given. Ads that say the same share it."""
+
+    input_hash = models.CharField(primary_key=True, max_length=32)
+    model = models.CharField(max_length=200)
+    answer = models.JSONField()
+    tokens = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.input_hash
+
+
+class AdAnnotation(models.Model):
+    """The answer that holds for one version of an ad; none if there was nothing to ask."""
+
+    ad = models.OneToOneField(Ad, models.CASCADE, primary_key=True, related_name="annotated")
+    version = models.PositiveIntegerField()
+    annotation = models.ForeignKey(
+        Annotation, models.CASCADE, null=True, blank=True, related_name="uses"
+    )
+
+    def __str__(self) -> str:
+        return f"{self.ad_id} v{self.version}"
 
 
 class RoleLink(models.Model):

@@ -37,6 +37,7 @@ def apply_reading(
                 stage=reading.stage,
                 parser=reading.parser,
                 route=reading.route,
+                credits=reading.credits,
                 fetched_at=reading.fetched_at,
             )
         )

@@ -11,14 +11,9 @@ from runs.models import RateKey, Task
 from scraping import adapters
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Kind, Result
-from scraping.contract.routing import LISTING, METERED, Route
+from scraping.contract.routing import LISTING, METERED, Route, rate_key_of
 
-
-def service_key(route: Route) -> str:
-    return f"service:{route}"
-
-
-ROUTES_BY_KEY = {service_key(route): route for route in METERED}
+ROUTES_BY_KEY = {rate_key_of(route): route for route in METERED}
 
 
 def held_route(task: Task) -> Route | None:
@@ -57,7 +52,7 @@ def hand_over(task: Task, result: Result) -> None:
         if jobs := [job for job in task.input.get("jobs", []) if job in wanted]:
             planner.queue([_follow_up(task, job, wanted[job]) for job in jobs])
     elif task.state == Task.State.QUEUED and (LISTING in wanted or held_route(task)):
-        key = service_key(wanted[LISTING]) if LISTING in wanted else site_key(task)
+        key = rate_key_of(wanted[LISTING]) if LISTING in wanted else site_key(task)
         RateKey.objects.bulk_create([RateKey(key=key)], ignore_conflicts=True)
         Task.objects.filter(pk=task.pk).update(rate_key=key)
 
@@ -68,7 +63,7 @@ def _follow_up(task: Task, job_id: str, route: Route) -> Task:
         input_key=f"{task.kind}:{route}:{job_id}",
         source_id=task.source_id,
         family=task.family,
-        rate_key_id=service_key(route),
+        rate_key_id=rate_key_of(route),
         priority=task.priority,
         input=task.input | {"jobs": [job_id]},
     )

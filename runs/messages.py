@@ -6,6 +6,7 @@ from django.conf import settings
 
 from observations.models import Job
 from observations.schedule import EARLIEST_SHARE
+from runs.annotating import add_excerpts
 from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
@@ -30,13 +31,15 @@ def message_for(lease: Lease) -> Message:
         _add_listing(message, lease, source)
     elif task.kind == Kind.PREVIEW:
         add_preview(message, task)
-    else:
+    elif task.kind != Kind.ANNOTATE:
         _add_jobs(message, task.input["jobs"], source)
     if source:
         message.needs_rendering = source.binding.needs_rendering
     message.permitted = permitted_families()
     _add_robots(message)
     add_routing(message, task)
+    if task.kind == Kind.ANNOTATE:
+        add_excerpts(message)
     return message
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from observations.batching import batches
 from observations.models import Job
 from observations.transactions import retried
+from runs import annotating
 from runs.models import Priority, RateKey, Task
 from scraping import adapters
 from scraping.contract.hashing import digest
@@ -28,6 +29,9 @@ def plan() -> int:
         planned += count
     while due_jobs().exists() and (count := _plan_details()):
         planned += count
+    if task := annotating.due_task():
+        queue([task])
+        planned += 1
     return planned
 
 

@@ -7,13 +7,13 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from runs.controls import stopped_routes
-from runs.handovers import held_route, service_key, site_key
+from runs.handovers import held_route, site_key
 from runs.models import RateKey, ScrapeEvent, Task
 from scraping import adapters
 from scraping.contract.errors import Category, Problem
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Kind, Message, Result
-from scraping.contract.routing import BLOCKS_BEFORE_CLOUD, METERED, Route
+from scraping.contract.routing import BLOCKS_BEFORE_CLOUD, METERED, Route, rate_key_of
 from scraping.models import ExecutorPause, PageCache, ScrapeRoute
 from scraping.urls import host_of
 
@@ -43,8 +43,7 @@ def paused_routes() -> dict[Route, Problem]:
 
 
 def add_routing(message: Message, task: Task) -> None:
-    boards = [message.board] if message.board else [job.board for job in message.jobs]
-    if not settings.EXECUTORS or all(adapters.get(board.family).public_api for board in boards):
+    if not settings.EXECUTORS or _is_public_api(message):
         return
     routing, routes = message.routing, usable_routes()
     routing.closed = {route: why for route, why in paused_routes().items() if route in routes}
@@ -60,8 +59,10 @@ def add_routing(message: Message, task: Task) -> None:
     if message.board:
         message.answers = PageCache.objects.filter(scope=_scope(message.board.url)).entries()
     if held := held_route(task):
-        # One page only. The next begins with the free routes again, under its site's key.
-        routing.held, message.seconds = held, 0
+        routing.held = held
+        if task.kind != Kind.ANNOTATE:
+            # One page only. The next begins with the free routes again, under its site's key.
+            message.seconds = 0
         resting = RateKey.objects.filter(key=site_key(task), cooling_until__gt=timezone.now())
         routing.site_rests = resting.exists()
 
@@ -85,6 +86,11 @@ def note_routing(task: Task, result: Result) -> None:
         PageCache.objects.remember(_scope(task.source.url), result.answers)
 
 
+def _is_public_api(message: Message) -> bool:
+    boards = [message.board] if message.board else [job.board for job in message.jobs]
+    return bool(boards) and all(adapters.get(board.family).public_api for board in boards)
+
+
 def _add_history(message: Message) -> None:
     urls = [job.url for job in message.jobs]
     if message.board:
@@ -104,7 +110,7 @@ def _not_in_preview(route: Route) -> Problem:
 
 def _spent(route: Route, column: str) -> int:
     since = timezone.now() - BUDGET_PERIOD
-    events = ScrapeEvent.objects.filter(rate_key=service_key(route), at__gt=since)
+    events = ScrapeEvent.objects.filter(rate_key=rate_key_of(route), at__gt=since)
     return events.aggregate(spent=Sum(column))["spent"] or 0
 
 

@@ -14,6 +14,7 @@ from observations.outcomes import VERDICTS, store_outcomes
 from observations.sightings import store_sightings
 from observations.transactions import retried
 from runs import broker
+from runs.annotating import keep_annotations
 from runs.handovers import hand_over, split_rests
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
@@ -86,6 +87,9 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     task.state = Task.State.DONE
     if task.kind == Kind.FETCH_DETAIL:
         _store_details(task, result, origin, receipt, offline)
+    elif task.kind == Kind.ANNOTATE:
+        receipt.tally += keep_annotations(task, result, origin)
+        receipt.problem = result.problem
     elif task.kind == Kind.PREVIEW:
         keep_preview(task, result)
     elif _is_outdated(lease):

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     FETCH_DETAIL = "fetch_detail"
     PARSE = "parse"
     PREVIEW = "preview"
+    ANNOTATE = "annotate"
 
 
 class Verdict(StrEnum):
@@ -114,6 +115,18 @@ class StoredPayload(Model):
     raw: Any
 
 
+class Excerpt(Model):
+    """The lines of an ad that a model is shown, and the fields that it is asked for."""
+
+    text: str
+    fields: list[str]
+
+
+class ModelAnswer(Model):
+    answer: dict[str, Any]
+    tokens: Annotated[int, Field(ge=0, lt=10**8)]
+
+
 class Message(Model):
     kind: Kind
     spacing: float  # seconds between two requests
@@ -131,6 +144,7 @@ class Message(Model):
     cache: dict[str, CacheEntry] = Field(default_factory=dict)
     robots: dict[str, CacheEntry] = Field(default_factory=dict)  # by origin
     answers: dict[str, CacheEntry] = Field(default_factory=dict)  # that were paid for
+    excerpts: dict[str, Excerpt] = Field(default_factory=dict)  # by input hash
     routing: Routing = Field(default_factory=Routing)
 
 
@@ -152,6 +166,7 @@ class Reading(Model):
     payload: Digest
     fetched_at: AwareDatetime
     route: str
+    credits: Annotated[int, Field(ge=0, lt=10**4)] = 0  # that its fetch has cost
     teaser: bool = False
     aliases: list[Link] = Field(default_factory=list, max_length=50)
     observations: list[Observation] = Field(min_length=1, max_length=50)
@@ -193,6 +208,7 @@ class Result(Model):
     cache: dict[str, CacheEntry] = Field(default_factory=dict)
     robots: dict[str, CacheEntry] = Field(default_factory=dict)
     answers: dict[str, CacheEntry] = Field(default_factory=dict)
+    annotations: dict[Digest, ModelAnswer] = Field(default_factory=dict)
     routing: RoutingReport = Field(default_factory=RoutingReport)
     bundle: bytes = b""
     cost: Cost = Field(default_factory=Cost)

@@ -27,6 +27,10 @@ class Route(StrEnum):
 METERED = {Route.CLOUD: 6.1, Route.JINA: 3.1, Route.MODEL: 0.0}
 
 
+def rate_key_of(route: Route) -> str:
+    return f"service:{route}"
+
+
 def _metered(route: Route) -> Route:
     if route not in METERED:
         raise ValueError(f"{route} has no rate key")

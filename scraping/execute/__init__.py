@@ -6,6 +6,7 @@ from threading import Event
 from scraping.contract import bundles
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Kind, Message, Result
+from scraping.execute.annotate import annotate
 from scraping.execute.details import read_details, replay
 from scraping.execute.listing import read_listing
 from scraping.execute.preview import preview
@@ -20,6 +21,7 @@ STEPS = {
     Kind.FETCH_DETAIL: read_details,
     Kind.PARSE: replay,
     Kind.PREVIEW: preview,
+    Kind.ANNOTATE: annotate,
 }
 
 

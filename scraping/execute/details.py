@@ -34,7 +34,7 @@ def read_details(web: Web, reader: Reader) -> None:
 
 
 def _read_job(job: JobRef, web: Web, reader: Reader) -> Outcome:
-    adapter = adapters.get(job.board.family)
+    adapter, credits = adapters.get(job.board.family), web.result.cost.credits
     try:
         payload = adapter.fetch(job, web)
     except MALFORMED as error:
@@ -45,7 +45,9 @@ def _read_job(job: JobRef, web: Web, reader: Reader) -> Outcome:
     evidence = Evidence(payload.raw, "detail", datetime.now(UTC), payload.route)
     if web.message.known.get(job.id) == evidence.digest:
         return Outcome(job_id=job.id)
-    return Outcome(job_id=job.id, reading=reader.read(adapter, payload.job or job, evidence))
+    reading = reader.read(adapter, payload.job or job, evidence)
+    reading.credits = web.result.cost.credits - credits
+    return Outcome(job_id=job.id, reading=reading)
 
 
 def replay(web: Web, reader: Reader) -> None:

@@ -2,14 +2,14 @@
 
 import json
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import httpx
 
 from scraping.contract.hashing import digest
 from scraping.fake import boards
-from scraping.fetch.providers import Providers
+from scraping.fetch.providers import Providers, clients
 
 
 @dataclass
@@ -87,4 +87,4 @@ class Internet:
 
 
 def providers(options):
-    return Internet.current.providers()
+    return replace(Internet.current.providers(), executors=clients(options))

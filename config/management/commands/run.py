@@ -13,6 +13,7 @@ from runs.alerts import check_incidents
 from runs.models import Lease
 from runs.submit import Receipt
 from runs.webhook import send_alerts
+from scraping.contract.messages import Kind
 from scraping.urls import BadURL
 from sources import services
 from sources.audit import COMMAND_LINE
@@ -68,4 +69,5 @@ def _report_problem(lease: Lease, receipt: Receipt) -> None:
     if receipt.problem:
         source = lease.task.source
         # Through sys.stderr as it is now, which the progress bar replaces.
-        print(f"{source.url if source else 'import'}: {receipt.problem.message}", file=sys.stderr)
+        label = "model" if lease.task.kind == Kind.ANNOTATE else "import"
+        print(f"{source.url if source else label}: {receipt.problem.message}", file=sys.stderr)
