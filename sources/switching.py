@@ -1,5 +1,6 @@
 """Read a source through the board that its careers page embeds, and go back again."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -16,6 +17,7 @@ from sources.services import identity_of, pause, resume
 PAGE_SETTINGS = ("config", "max_pages", "needs_rendering")
 # What describes the employer or the operator's wish, wherever the jobs are read.
 LASTING_CONFIG = ("company", "countries", "time_zone")
+SCOUT_EVERY = timedelta(days=30)
 
 
 class CannotSwitch(Exception):
@@ -45,7 +47,14 @@ def switch(source: JobSource, board: Board, by: Actor) -> JobSource:
         source.home_url, source.home_identity = source.url, source.identity
         source.home_settings = {name: getattr(binding, name) for name in PAGE_SETTINGS}
     config = {name: binding.config[name] for name in LASTING_CONFIG if name in binding.config}
-    _repoint(source, board, config=config | board.config, max_pages=None, needs_rendering=False)
+    _repoint(
+        source,
+        board,
+        config=board.config | config,
+        max_pages=None,
+        needs_rendering=False,
+        scout_at=timezone.now() + SCOUT_EVERY,
+    )
     record(by, "switch", source, was=was, to=board.url)
     return source
 
@@ -75,7 +84,7 @@ def switch_back(source: JobSource, by: Actor) -> JobSource:
         _read_now(other)
         source = JobSource.objects.get(pk=other.pk)
     else:
-        _repoint(source, page, **settings)
+        _repoint(source, page, scout_at=None, **settings)
     _decline(source, left)  # or it would switch by itself again
     record(by, "switch back", source, was=left.url)
     return source

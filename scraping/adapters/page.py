@@ -1,24 +1,66 @@
-from scraping.adapters.base import Adapter, Authority, Payload
+"""Any URL that no other family knows. The rules are in `scraping.pages`."""
+
+from typing import Any
+
+from scraping import adapters
+from scraping.adapters.base import Authority, Entry, Page, Payload
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
+from scraping.pages import loading, sitemaps, walk
+from scraping.pages.reader import JobPageAdapter
+from scraping.pages.sites import Employer
 
 
-class CareersPage(Adapter):
-    """Any URL that no other family knows."""
-
+class CareersPage(JobPageAdapter):
     family = "page"
     label = "Careers page"
     authority = Authority.PAGE
     risk = "medium"
-    max_pages = 3
+    max_pages = 25
+
+    def check_config(self, config: dict[str, Any]) -> None:
+        hosts = config.get("allowed_hosts", [])
+        if not (
+            isinstance(hosts, list) and all(isinstance(h, str) and "/" not in h for h in hosts)
+        ):
+            raise ValueError('`allowed_hosts` is a list of host names, such as ["jobs.acme.com"].')
+        if selector := config.get("selector"):
+            from soupsieve import SelectorSyntaxError, compile
+
+            try:
+                compile(selector if isinstance(selector, str) else "")
+            except (SelectorSyntaxError, NotImplementedError):
+                raise ValueError(f"The selector {selector!r} is not valid CSS.") from None
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
-        raise ScrapeError(Category.NEEDS_SETUP, "This is not a board of a supported family.")
+        try:
+            self.check_config(board.config)
+        except ValueError as error:
+            raise ScrapeError(Category.NEEDS_SETUP, str(error)) from None
+        if sitemaps.is_map(request):
+            return sitemaps.load_map(request, web)
+        return loading.load_listing(request, web)
+
+    def discover(self, board: Board, response: Response) -> Page:
+        employer = Employer([board.url, response.url], board.config.get("allowed_hosts", []))
+        if sitemaps.is_map(response.request):
+            return sitemaps.read_map(response, employer, near=board.url)
+        page = walk.read_page(response, employer, board.config.get("selector") or "")
+        if board.config.get("use_sitemap") and not response.request.state:
+            page.next.append(sitemaps.first_map_request(response.url))
+            page.note = None
+        return page
+
+    def entry(self, board: Board, item: Any) -> Entry:
+        """A job is read again when what the listing says of it changes."""
+        job = item.get("job") or adapters.locate(item["url"])
+        said = {name: item.get(name) for name in ("title", "changed", "digest")}
+        return Entry(job, said, parse=False, needs_detail=True)
 
     def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
-        raise ScrapeError(Category.NOT_A_JOB, "This is not a job URL of a supported family.")
+        return loading.load_job(job, web)
 
 
 adapter = CareersPage()

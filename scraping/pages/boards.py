@@ -9,6 +9,8 @@ from scraping import adapters
 from scraping.adapters.base import Authority
 from scraping.contract.messages import Board, JobRef
 from scraping.pages.document import Document
+from scraping.pages.paths import Hint, hint
+from scraping.pages.sites import Employer
 from scraping.urls import web_link
 
 MAX_BOARDS = 20
@@ -61,11 +63,19 @@ def embedded_job(url: str, document: Document) -> JobRef | None:
     return None
 
 
-def framed_job(document: Document) -> JobRef | None:
-    """The one job of an ATS that the page shows in a frame, or names as its original."""
+def vendors_job(asked: str, document: Document) -> JobRef | None:
+    """The job of an ATS that a page only wraps, frames, or names as its original."""
     urls = [document.link("canonical"), *frames(document)]
-    jobs = {j.id: j for j in map(adapters.detect, urls) if isinstance(j, JobRef) and is_vendors(j)}
+    found = [embedded_job(asked, document), *map(adapters.detect, urls)]
+    jobs = {job.id: job for job in found if isinstance(job, JobRef) and is_vendors(job)}
     return next(iter(jobs.values())) if len(jobs) == 1 else None
+
+
+def own_frame(document: Document) -> str:
+    """The one frame in which a page may be showing its ad."""
+    employer = Employer([document.url])
+    inner = {url for url in frames(document) if employer.owns(url) or hint(url) >= Hint.JOB}
+    return inner.pop() if len(inner) == 1 and not adapters.detect(min(inner)) else ""
 
 
 def frames(document: Document) -> list[str]:

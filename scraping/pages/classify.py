@@ -2,19 +2,22 @@
 
 import re
 from enum import StrEnum
+from itertools import islice
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.fetch.response import Response
-from scraping.pages.boards import boards, frames
+from scraping.pages.boards import own_frame, vendors_job
 from scraping.pages.closure import closure_notice
 from scraping.pages.content import content
-from scraping.pages.document import Document, line_of
+from scraping.pages.document import Document, line_of, names_of
 from scraping.pages.evidence import CORE, SHORTEST_AD, parts_of_an_ad, shows_an_ad
 from scraping.pages.jobposting import find_posting
+from scraping.pages.leads import JOBS
 from scraping.pages.paths import Hint, hint, is_home
-from scraping.pages.structured import postings
+from scraping.pages.sites import Employer
+from scraping.pages.survey import WAITING, Survey
 from scraping.pages.words import Words, has_title_mark, title_strength
 
 Purpose = Literal["listing", "job", "other"]
@@ -60,9 +63,9 @@ CHALLENGE = re.compile(
     r"_cf_chl_opt|cf-browser-verification|px-captcha|captcha-delivery\.com|sec-if-cpt-container"
     r"|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|window\.gokuProps|anubis_challenge|/sgcaptcha/"
 )
+SLOT = re.compile(r"job|stellen|vacanc|opening|position(?:s|-list)|(?<![\w-])(?:app|root)(?![\w-])")
 TROUBLE = Words("wall", "slow down", "not found", "broken")
 LOGIN = Words("login")
-WAITING = Words("needs script", "loading")
 
 
 class Judgement(NamedTuple):
@@ -99,7 +102,7 @@ def classify(response: Response, purpose: Purpose = "other") -> Judgement:
             return Judgement(Kind.CLOSED, f"Its page says: {notice}")
         if document.view(find_posting):
             return FINE
-    kind, what = _instead(response, purpose) or _lack(document, purpose) or (Kind.OK, "")
+    kind, what = _instead(response, purpose) or _lack(response, purpose) or (Kind.OK, "")
     return Judgement(kind, f"{host} {what}.") if what else FINE
 
 
@@ -158,23 +161,47 @@ def _instead(response: Response, purpose: Purpose) -> tuple[Kind, str] | None:
     return None
 
 
-def _lack(document: Document, purpose: Purpose) -> tuple[Kind, str] | None:
-    if len(document.text) > 20 * SHORT and not document.text.startswith("{"):
-        return None
-    own_text = document.view(content).text
-    if len(own_text) >= BARE or (purpose == "job" and document.view(shows_an_ad)):
-        return None
-    if purpose != "other" and (document.view(boards) or document.view(postings)):
-        return None
-    if purpose == "listing" and leads_to_jobs(document):
-        return None
+def _lack(response: Response, purpose: Purpose) -> tuple[Kind, str] | None:
+    """A page with nothing in it, or with only the place where a script would put something."""
+    document = response.document
+    is_long = len(document.text) > 20 * SHORT and not document.text.startswith("{")
+    own_text = document.text if is_long else document.view(content).text
     has_links = any(a.get("href") for a in document.body.iter("a"))
     is_blank = len(own_text) < SHORTEST_AD and (purpose == "job" or not has_links)
-    if document.runs_scripts and (is_blank or WAITING.within(own_text) or "{{" in own_text):
+    is_waiting = len(own_text) < BARE and (WAITING.within(own_text) or "{{" in own_text)
+    has_gap = purpose == "listing" and not is_home(document.url) and _has_an_empty_slot(document)
+    is_shell = document.runs_scripts and (is_blank or is_waiting or has_gap)
+    if not (is_shell or not (document.text or has_links)) or _offers_something(response, purpose):
+        return None
+    if is_shell:
         return Kind.NEEDS_RENDERING, "draws this page with scripts, so it takes a browser"
-    if not document.text and not has_links and not frames(document):
-        return Kind.THIN, "sent an empty page"
-    return None
+    return Kind.THIN, "sent an empty page"
+
+
+def _has_an_empty_slot(document: Document) -> bool:
+    slots = (
+        e for e in document.body.iter("div", "section", "ul", "tbody") if SLOT.search(names_of(e))
+    )
+    texts = (line_of(slot, 60) for slot in islice(slots, 50))
+    return any(not text or WAITING.within(text) for text in texts)
+
+
+def _offers_something(response: Response, purpose: Purpose) -> bool:
+    document = response.document
+    if purpose == "job":
+        has_job = vendors_job(response.request.url, document) or own_frame(document)
+        return bool(has_job or document.view(shows_an_ad))
+    if purpose == "other":
+        return False
+    survey = Survey(document, Employer([response.request.url, document.url]), response.fetched_at)
+    return bool(
+        survey.has_jobs
+        or survey.jobs.foreign
+        or survey.boards
+        or survey.says_it_has_no_jobs
+        or any(lead.promise >= JOBS and not lead.in_menu for lead in survey.leads)
+        or (survey.leads and not survey.is_careers_page)
+    )
 
 
 def leads_to_jobs(document: Document) -> bool:
@@ -188,4 +215,4 @@ def _path(url: str) -> str:
 
 def _is_above(landed: str, asked: str) -> bool:
     is_general = is_home(landed) or _path(asked).startswith(f"{_path(landed)}/")
-    return hint(landed) < Hint.JOB and (is_general or hint(landed) == Hint.AGAINST)
+    return hint(landed) < Hint.JOB and (is_general or hint(landed) <= Hint.AGAINST)

@@ -39,9 +39,9 @@ ITALIAN = (
 NOTICE = "|".join((ENGLISH, GERMAN, FRENCH, ITALIAN))
 # "Open until the position is filled" closes nothing.
 CONDITION = re.compile(
-    r"\b(?:until|till|once|if|when|unless|after|before|as soon as|may|might|whether|bis|sobald|falls"
-    r"|wenn|sollte|solange|sofern|nachdem|jusqu|des que|si|lorsque|une fois|tant que|finche|fino a"
-    r"|se|qualora|quando|appena|report|melden|signaler)\b"
+    r"\b(?:until|till|once|if|when|unless|after|before|as soon as|may|might|whether|bis|sobald"
+    r"|falls|wenn|sollte|solange|sofern|nachdem|jusqu|des que|si|lorsque|une fois|tant que"
+    r"|finche|fino a|se|qualora|quando|appena|report|melden|signaler)\b"
 )
 # A sentence without one of these is not searched.
 CUE = re.compile(

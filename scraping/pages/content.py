@@ -42,7 +42,7 @@ def content(document: Document) -> Content:
     def is_surrounding(element: Element) -> bool:
         if element in kept:
             return False
-        return element.tag in ("nav", "footer") or (
+        return is_furniture(element) or (
             weights[element] <= half and _is_surrounding(element, weights)
         )
 
@@ -73,6 +73,11 @@ def facts(lines: list[str]) -> list[tuple[str, str]]:
     return list(found.items())
 
 
+def is_furniture(element: Element) -> bool:
+    """By its tag alone, so that what a form or a closed tab holds is kept."""
+    return element.tag in ("nav", "footer", "dialog", "label")
+
+
 def _weights(body: Element) -> Counter[Element]:
     """How much text each element holds, outside links."""
     weights: Counter[Element] = Counter()
@@ -85,7 +90,7 @@ def _weights(body: Element) -> Counter[Element]:
 
 
 def _is_surrounding(element: Element, weights: Counter[Element]) -> bool:
-    if element.tag in ("form", "button", "dialog", "label"):
+    if element.tag in ("form", "button"):
         return (
             element.tag != "button" or weights[element] < 8 or not AD_PARTS.within(line_of(element))
         )

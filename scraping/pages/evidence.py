@@ -11,7 +11,7 @@ SEARCHED = 30_000
 PARTS = Words("tasks", "profile", "offer", "seeking", "terms", "apply")
 HEADINGS = Words("tasks heading", "profile heading")
 CORE = frozenset({"tasks", "profile"})
-URL_POINTS = {Hint.AGAINST: -2, Hint.JOB: 1, Hint.JOB_ID: 2}
+URL_POINTS = {Hint.NEVER: -2, Hint.AGAINST: -2, Hint.JOB: 1, Hint.JOB_ID: 2}
 
 
 def parts_of_an_ad(text: str) -> set[str]:

@@ -2,6 +2,8 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
+from itertools import dropwhile
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from scraping.pages.words import ERRAND, SECTION, Words, is_about_jobs, title_strength, url_words
@@ -19,6 +21,11 @@ PAGE_PARAMETER = re.compile(
     r"|page_?(?:no|nr|num|number|index))\]?",
     re.IGNORECASE,
 )
+SEARCH_PARAMETER = re.compile(
+    r"q|s|query|term|search|suche|keywords?|sort\w*|order|filter.*|categor.*|kategorie|department"
+    r"|location|team|office",
+    re.IGNORECASE,
+)
 PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina|p)[/-]?(\d{1,4})(?:\.html?)?/?$", re.IGNORECASE)
 ID_IN_PATH = re.compile(r"\d{4}|^\d+(?:\W|$)|\W\d+(?:\.\w+)?$|[0-9a-f]{8}-[0-9a-f]{4}", re.I)
 NOT_A_PAGE = re.compile(
@@ -30,7 +37,8 @@ GROUP = Words("job group")
 
 
 class Hint(IntEnum):
-    AGAINST = -1
+    NEVER = -2  # a file, a pager or an errand
+    AGAINST = -1  # news, a section or a filter
     NONE = 0
     CAREERS = 1  # beneath a careers page
     JOB = 2  # where jobs are kept
@@ -44,11 +52,11 @@ def hint(address: str) -> Hint:
     words = [url_words(part) for part in parts]
     name = words[-1] if words else ""
     if NOT_A_PAGE.search(url.path) or PAGE_IN_PATH.search(url.path):
-        return Hint.AGAINST
+        return Hint.NEVER
     if any(ERRAND.exactly(word) for word in words) or (
         ERRAND.within(name) and not has_id(parts[-1]) and not title_strength(name)
     ):
-        return Hint.AGAINST
+        return Hint.NEVER
     if any(JOB_PARAMETER.fullmatch(key) for key, _ in query):
         return Hint.JOB_ID
     above = {kind for word in words[:-1] for kind in _folder(word)}
@@ -59,8 +67,11 @@ def hint(address: str) -> Hint:
     around = (above | _folder(name)) - {"other folder"}
     if around and any(ID_PARAMETER.fullmatch(k) and _is_id(k, value) for k, value in query):
         return Hint.JOB_ID if "job folder" in around else Hint.JOB
-    if "job folder" in around and any(map(has_id, parts)):
+    within = dropwhile(lambda part: "job folder" not in _folder(url_words(part)), parts)
+    if any(map(has_id, within)):
         return Hint.JOB_ID
+    if any(SEARCH_PARAMETER.fullmatch(key) for key, _ in query) and not any(map(has_id, parts)):
+        return Hint.CAREERS if "job folder" in above else Hint.AGAINST
     if not name or SECTION.exactly(name) or is_about_jobs(name) or any(map(GROUP.exactly, words)):
         return Hint.NONE if query or is_pdf_link(address) else Hint.AGAINST
     if "job folder" in above or (above and has_id(parts[-1])):
@@ -70,6 +81,11 @@ def hint(address: str) -> Hint:
 
 def has_id(part: str) -> bool:
     return bool(ID_IN_PATH.search(part)) and not re.fullmatch(r"(?:\D*\W)?20[123]\d", part)
+
+
+def ids_in(address: str) -> set[str]:
+    url = urlsplit(address)
+    return set(re.findall(r"\d+", f"{url.path} {url.query} {url.fragment}"))
 
 
 def is_home(address: str) -> bool:
@@ -94,6 +110,7 @@ def _route(url: SplitResult) -> list[str]:
     return segments(url) + (segments(urlsplit(url.fragment.lstrip("!/"))) if is_routed else [])
 
 
+@lru_cache(maxsize=1000)
 def _folder(name: str) -> set[str]:
     # In a long name, such as an article's, a word is there by chance.
     return (

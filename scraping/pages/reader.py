@@ -1,6 +1,6 @@
 """Read any job page. A family whose ads are web pages subclasses `JobPageAdapter`."""
 
-from typing import Any, ClassVar
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scraping.adapters.base import Adapter, Payload
@@ -26,12 +26,11 @@ DEPARTMENT = Words("department")
 
 
 class JobPageAdapter(Adapter):
-    # Whether a job URL is known to be one. If not, its page has to read like an ad.
-    trusts_urls: ClassVar[bool] = True
+    """It takes a job's URL on trust: the page need not read like an ad."""
 
     def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
         response = fetch_page(web, Request(url=job.url), "job")
-        return Payload(extract(response, is_trusted=self.trusts_urls), route=response.route)
+        return Payload(extract(response), route=response.route)
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
         return [read_posting(raw)]

@@ -1,0 +1,73 @@
+"""Ads that stand in full on the careers page, with no page of their own."""
+
+from collections import defaultdict
+from datetime import datetime
+from itertools import islice, pairwise
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from scraping.normalize.text import element_text
+from scraping.pages.content import facts, is_furniture
+from scraping.pages.document import Document, line_of, without
+from scraping.pages.evidence import CORE, is_an_ad, parts_of_an_ad
+from scraping.pages.jobposting import lasting, title_of, url_of
+from scraping.pages.structured import postings
+from scraping.pages.words import could_be_a_title, has_title_mark, plain, title_strength
+from scraping.urls import plain_form
+
+MARK = "ad="
+MAX_HEADINGS = 1000
+TITLE_TAGS = ("h1", "h2", "h3", "h4", "h5", "summary", "button", "dt", "strong", "b", "a")
+
+
+def inline_ads(document: Document, fetched_at: datetime) -> dict[str, dict[str, Any]]:
+    """Each ad's raw payload, by the fragment that stands for it."""
+    ads: dict[str, dict[str, Any]] = {}
+    for title, raw in _stated(document, fetched_at) or _written(document):
+        name = quote(plain(title).replace(" ", "-")[:120] or title[:40])
+        twins = sum(fragment.partition("~")[0] == MARK + name for fragment in ads)
+        ads[MARK + name + (f"~{twins + 1}" if twins else "")] = raw | {
+            "language": document.language
+        }
+    return ads
+
+
+def is_inline(url: str) -> bool:
+    return urlsplit(url).fragment.startswith(MARK)
+
+
+def _stated(document: Document, fetched_at: datetime) -> list[tuple[str, dict[str, Any]]]:
+    here = plain_form(urlsplit(document.url))
+    found = []
+    for method, data in document.view(postings)[:MAX_HEADINGS]:
+        url = url_of(data, document).partition("#")[0]
+        is_here = not url or plain_form(urlsplit(url)) == here
+        if is_here and title_of(data) and data.get("description"):
+            found.append((title_of(data), {"method": method, "posting": lasting(data, fetched_at)}))
+    # The same ad may be stated both ways.
+    return [ad for ad in found if ad[1]["method"] == found[0][1]["method"]]
+
+
+def _written(document: Document) -> list[tuple[str, dict[str, Any]]]:
+    """The ads of one page have headings of one kind. The kind that gives most ads is taken."""
+    body = without(document.body, is_furniture)
+    headings: dict[object, set[str]] = defaultdict(set)
+    for element in islice(body.iter(*TITLE_TAGS), MAX_HEADINGS):
+        if element.tag == "a" and not element.get("href", "#").startswith("#"):
+            continue
+        if could_be_a_title(text := line_of(element)) and title_strength(text):
+            headings[element.tag].add(text)
+    lines = element_text(body).splitlines() if headings else []
+    return max((_sections(lines, titles) for titles in headings.values()), key=len, default=[])
+
+
+def _sections(lines: list[str], titles: set[str]) -> list[tuple[str, dict[str, Any]]]:
+    starts = [at for at, line in enumerate(lines) if line.removeprefix("- ") in titles]
+    ads = []
+    for start, end in pairwise([*starts, len(lines)]):
+        title, own = lines[start].removeprefix("- "), lines[start + 1 : end]
+        text = "\n".join(own)
+        parts = parts_of_an_ad(text)
+        if is_an_ad(title, text) and (parts & CORE or (has_title_mark(title) and len(parts) > 1)):
+            ads.append((title, {"title": title, "text": text, "facts": facts(own)}))
+    return ads

@@ -1,0 +1,115 @@
+"""Fetch the pages of a site that nothing is known of beforehand."""
+
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from scraping import adapters
+from scraping.adapters.base import Payload
+from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import JobRef, Request
+from scraping.fetch.response import Response
+from scraping.fetch.routes import Purpose, fetch_page
+from scraping.fetch.web import Web
+from scraping.pages.boards import is_vendors, own_frame, vendors_job
+from scraping.pages.classify import classify, is_html
+from scraping.pages.inline import inline_ads, is_inline
+from scraping.pages.paths import Hint, hint, ids_in
+from scraping.pages.reader import apply_links, extract
+from scraping.pages.walk import NO_PAGE, Step
+from scraping.urls import plain_form, site
+
+
+def load_listing(request: Request, web: Web) -> Response:
+    try:
+        return fetch_or_board(request, web, "listing")
+    except ScrapeError as error:
+        if Step.of(request).is_a_guess and error.category in (Category.GONE, Category.ROBOTS):
+            return Response(request, request.url, 404, b"")
+        raise
+
+
+def load_job(job: JobRef, web: Web) -> Payload | JobRef:
+    if is_inline(job.url):
+        return _load_inline(job, web)
+    return read_job(job, fetch_or_board(Request(url=job.url), web, "job"), web)
+
+
+def read_job(job: JobRef, response: Response, web: Web) -> Payload | JobRef:
+    if at_vendor := _vendors_job(job, response):
+        return at_vendor
+    if response.status == NO_PAGE:
+        raise ScrapeError(Category.GONE, "The page leads from the job to a board.")
+    try:
+        raw = extract(response, is_trusted=False)
+    except ScrapeError as error:
+        may_be_framed = error.category == Category.NOT_A_JOB and is_html(response)
+        if not (may_be_framed and (inner := own_frame(response.document))):
+            raise
+        raw = extract(fetch_page(web, Request(url=inner), "job"), is_trusted=False)
+    if is_html(response):
+        raw |= _vendors_form(response)
+    return Payload(raw, _true_job(job, response), response.route)
+
+
+def fetch_or_board(request: Request, web: Web, purpose: Purpose) -> Response:
+    """A redirect to a known family's site tells all that is needed, whatever is served there."""
+    try:
+        return fetch_page(web, request, purpose)
+    except ScrapeError:
+        if web.last_url != request.url and adapters.detect(web.last_url):
+            return Response(request, web.last_url, NO_PAGE, b"")
+        raise
+
+
+def _load_inline(job: JobRef, web: Web) -> Payload:
+    address, _, fragment = job.url.partition("#")
+    if address not in web.listings:
+        response = fetch_page(web, Request(url=address), "listing")
+        classify(response, "listing").check()
+        web.listings[address] = inline_ads(response.document, response.fetched_at), response.route
+    ads, route = web.listings[address]
+    if fragment not in ads:
+        raise ScrapeError(Category.GONE, "The page no longer holds this ad.")
+    return Payload(ads[fragment], route=route)
+
+
+def _vendors_job(job: JobRef, response: Response) -> JobRef | None:
+    """A job that an ATS has is read there, where it is also known whether it is public."""
+    found = adapters.detect(response.url)
+    if not isinstance(found, JobRef) and is_html(response):
+        found = vendors_job(job.url, response.document)
+    return found if isinstance(found, JobRef) and is_vendors(found) else None
+
+
+def _vendors_form(response: Response) -> dict[str, Any]:
+    """Forms elsewhere often carry a session. One at an ATS ties the ad to its board."""
+    jobs = (adapters.detect(url) for url in apply_links(response.document))
+    urls = {job.identity_url for job in jobs if isinstance(job, JobRef)}
+    return {"apply_url": urls.pop()} if len(urls) == 1 else {}
+
+
+def _true_job(job: JobRef, response: Response) -> JobRef | None:
+    """The job under its page's lasting address, so that two ways to one page give one ad."""
+    asked, address = urlsplit(job.url), response.url
+    if not set(parse_qsl(urlsplit(address).query)) <= set(parse_qsl(asked.query)):
+        address = job.url  # the site has added a session, or the like
+    canonical = response.document.link("canonical") if is_html(response) else ""
+    if canonical and _is_same_page(canonical, address):
+        address = canonical
+    true = adapters.locate(address)
+    is_routed = "#" in plain_form(asked)
+    if is_routed or true.board.family != adapters.PAGE or site(address) != site(job.board.url):
+        return None
+    if true.id == job.id or hint(address) < min(hint(job.url), Hint.JOB):
+        return None
+    return JobRef(board=job.board, identity_url=true.identity_url, url=job.url)
+
+
+def _is_same_page(canonical: str, address: str) -> bool:
+    """Many sites name one canonical URL for all their jobs, so it may only drop what is idle."""
+    theirs, ours = urlsplit(canonical), urlsplit(address)
+    has_same_path = theirs.path.rstrip("/") == ours.path.rstrip("/")
+    path_only = theirs._replace(query="").geturl()
+    if hint(path_only) == Hint.JOB_ID:
+        return has_same_path and hint(ours._replace(path="").geturl()) < Hint.JOB_ID
+    return has_same_path and hint(path_only) == Hint.JOB and ids_in(address) <= ids_in(canonical)
