@@ -7,6 +7,7 @@ from django.conf import settings
 from observations.models import Job
 from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
+from runs.boards import add_scout
 from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
@@ -31,6 +32,8 @@ def message_for(lease: Lease) -> Message:
         _add_listing(message, lease, source)
     elif task.kind == Kind.PREVIEW:
         add_preview(message, task)
+    elif task.kind == Kind.SCOUT:
+        add_scout(message, task)
     elif task.kind != Kind.ANNOTATE:
         _add_jobs(message, task.input["jobs"], source)
     if source:

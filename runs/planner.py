@@ -11,6 +11,7 @@ from observations.batching import batches
 from observations.models import Job
 from observations.transactions import retried
 from runs import annotating
+from runs.boards import due_scouts, scout_tasks
 from runs.models import Priority, RateKey, Task
 from scraping import adapters
 from scraping.contract.hashing import digest
@@ -32,6 +33,8 @@ def plan() -> int:
     if task := annotating.due_task():
         queue([task])
         planned += 1
+    while due_scouts().exists() and (count := _plan_scouts()):
+        planned += count
     return planned
 
 
@@ -93,6 +96,14 @@ def _plan_details() -> int:
     )
     Job.objects.filter(id__in=[job[0] for job in jobs]).update(check_at=None)
     return len(jobs)
+
+
+@retried
+def _plan_scouts() -> int:
+    locked = due_scouts().select_for_update(skip_locked=True, of=["self"])
+    bindings = list(locked.select_related("source").order_by("scout_at")[:BATCH])
+    queue(scout_tasks(bindings))
+    return len(bindings)
 
 
 def queue(tasks: Sequence[Task]) -> None:

@@ -8,9 +8,9 @@ from observations.ledger import Origin
 from observations.models import Job, Read
 from observations.schedule import FIRST_BACK_OFF, back_off, with_jitter
 from scraping.contract.errors import Category, Problem
-from scraping.contract.messages import Board, Progress, Result, Verdict
+from scraping.contract.messages import Progress, Result, Verdict
 from scraping.models import PageCache
-from sources.models import Binding, JobSource, Suggestion
+from sources.models import Binding, JobSource
 
 SOURCE_COLUMNS = (
     "last_read",
@@ -68,17 +68,6 @@ def finish_read(
     wait = back_off(source.failures, freshness) if is_passing else with_jitter(freshness)
     _plan_next_read(source, origin, max(wait, timedelta(seconds=result.cool_down)))
     return tally, problem
-
-
-def suggest_boards(source: JobSource, boards: list[Board]) -> None:
-    Suggestion.objects.bulk_create(
-        [
-            Suggestion(source=source, family_id=board.family, key=board.key, url=board.url)
-            for board in boards
-            if board.url != source.url
-        ],
-        ignore_conflicts=True,
-    )
 
 
 def _call_the_roll(

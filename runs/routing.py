@@ -47,7 +47,7 @@ def add_routing(message: Message, task: Task) -> None:
         return
     routing, routes = message.routing, usable_routes()
     routing.closed = {route: why for route, why in paused_routes().items() if route in routes}
-    if task.kind == Kind.PREVIEW:
+    if task.kind in (Kind.PREVIEW, Kind.SCOUT):
         routing.closed |= {route: _not_in_preview(route) for route in routes & METERED.keys()}
     routing.routes = routes - routing.closed.keys()
     if Route.CLOUD in routes:

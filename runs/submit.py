@@ -12,15 +12,17 @@ from observations.ledger import Origin
 from observations.models import Job, Read
 from observations.outcomes import VERDICTS, store_outcomes
 from observations.sightings import store_sightings
+from observations.takeover import take_over_page_ads
 from observations.transactions import retried
 from runs import broker
 from runs.annotating import keep_annotations
+from runs.boards import after_read, after_scout
 from runs.handovers import hand_over, split_rests
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
 from runs.policy import Refused, check_scope
 from runs.previews import keep_preview
-from runs.reads import finish_read, job_problem, suggest_boards
+from runs.reads import finish_read, job_problem
 from runs.routing import note_routing
 from scraping.contract.errors import Problem
 from scraping.contract.messages import Kind, Outcome, Result, Sighting
@@ -92,6 +94,8 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
         receipt.problem = result.problem
     elif task.kind == Kind.PREVIEW:
         keep_preview(task, result)
+    elif task.kind == Kind.SCOUT:
+        after_scout(task, result)
     elif _is_outdated(lease):
         Binding.objects.filter(source=task.source_id).update(next_read_at=origin.now, urgent=True)
     else:
@@ -156,7 +160,6 @@ def _advance_listing(
         )
         tally["unchanged"] += len(result.progress.listed) - len(before) - len(result.sightings)
     PageCache.objects.remember(source.binding.cache_scope, result.cache)
-    suggest_boards(source, result.boards or [])
     if result.progress and result.verdict is None:
         task.state = Task.State.QUEUED
         task.input = {
@@ -167,6 +170,8 @@ def _advance_listing(
         task.input = {}
         closing, receipt.problem = finish_read(source, read, result, origin, offline=offline)
         tally += closing
+        if after_read(source, result, origin):
+            receipt.problem = None
     read.new += tally["new"]
     read.changed += tally["changed"]
     read.closed += tally["closed"]
@@ -188,6 +193,8 @@ def _store_details(
         receipt.problem = job_problem(Job.objects.get(id=failed.job_id).url, failed.problem)
     if not (source := origin.source):
         return
+    if tally["new"]:
+        take_over_page_ads(source, origin)
     if receipt.problem and not source.error and not offline:
         source.error_category, source.error = receipt.problem.category, receipt.problem.message
         source.save(update_fields=["error_category", "error"])

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     FETCH_DETAIL = "fetch_detail"
     PARSE = "parse"
     PREVIEW = "preview"
+    SCOUT = "scout"
     ANNOTATE = "annotate"
 
 

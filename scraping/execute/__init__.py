@@ -11,6 +11,7 @@ from scraping.execute.details import read_details, replay
 from scraping.execute.listing import read_listing
 from scraping.execute.preview import preview
 from scraping.execute.reader import Reader
+from scraping.execute.scout import scout
 from scraping.fetch.providers import Providers
 from scraping.fetch.web import Web
 
@@ -21,6 +22,7 @@ STEPS = {
     Kind.FETCH_DETAIL: read_details,
     Kind.PARSE: replay,
     Kind.PREVIEW: preview,
+    Kind.SCOUT: scout,
     Kind.ANNOTATE: annotate,
 }
 
