@@ -86,6 +86,8 @@ def _is_a_span_of_time(years: Duration, hits: Hits) -> bool:
         return False
     if not SINCE.fullmatch(hits.says(time)):
         return True
+    if years.high:  # "da 1 a 3 anni"
+        return False
     has_worked = hits.around(Hit(time.start, years.end), "experience", within=5)
     return not (has_worked and hits.before(years.start, "candidate"))
 

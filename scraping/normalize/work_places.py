@@ -61,7 +61,7 @@ class Mentions:
         """It names a part of the week: "two days", "40%"."""
         shares = [Hit(*match.span()) for match in SOME_DAYS.finditer(self.line.folded)]
         if not self.is_heading:
-            return bool(shares)
+            return any(not self._is_for_a_duty(share) for share in shares)
         # In a title, a percentage that stands apart is the workload.
         return any(
             not self.hits.says(share).endswith("%")
@@ -86,6 +86,11 @@ class Mentions:
         if not denial or self.line.count_words(denial.end):
             return False
         return self.hits.between(hit, denial).rstrip().endswith((":", "?"))
+
+    def _is_for_a_duty(self, share: Hit) -> bool:
+        """As in "travel up to 30%"."""
+        duty = self.context.around(share, "duty", within=2)
+        return duty is not None and self.hits.says(share).endswith("%")
 
     def _is_about_the_job(self, hit: Hit) -> bool:
         line, context, word = self.line, self.context, self.hits.says(hit)
