@@ -7,6 +7,7 @@ for texts that are nothing but what some rule looks for. Linear is 1; quadratic 
 import sys
 import time
 from datetime import UTC, datetime
+from itertools import count
 
 from scraping.contract.messages import Board, JobRef
 from scraping.normalize.observe import observe
@@ -16,6 +17,7 @@ URL = "https://jobs.example/1"
 JOB = JobRef(board=Board(family="page", key="jobs", url=URL), identity_url=URL, url=URL)
 SMALL, LARGE = 62_500, 1_000_000
 MOST_GROWTH = 2.5
+SERIAL = count()
 TEXTS = {
     "ordinary ad": (
         "<h2>Ihre Aufgaben</h2><p>Sie führen die Buchhaltung unserer Gruppe, erstellen die"
@@ -42,7 +44,10 @@ TEXTS = {
 
 
 def seconds_per_character(unit: str, size: int) -> float:
-    posting = Posting("Buchhalter/in", unit * (size // len(unit)))
+    # Rules remember the sentences that they have read, so no two stretches are alike.
+    stretch = unit * (100 // len(unit) + 1)
+    text = "".join(f"{stretch}x{next(SERIAL):06x}" for _ in range(size // (len(stretch) + 7)))
+    posting = Posting("Buchhalter/in", text)
     start = time.process_time()
     observe(posting, JOB, datetime.now(UTC))
     return (time.process_time() - start) / size
