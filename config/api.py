@@ -14,7 +14,9 @@ from ninja.security import HttpBearer
 
 from config.models import ApiToken, Scope
 from observations import api as ads
+from runs import api as imports
 from scraping.urls import BadURL
+from sources import api as resumes
 
 
 class TokenWith(HttpBearer):
@@ -51,6 +53,8 @@ api = NinjaAPI(
     title="JobCache", version="1", docs=LocalSwagger(), docs_decorator=for_staff_or_token
 )
 api.add_router("", ads.router, auth=TokenWith(Scope.READ))
+api.add_router("", imports.router, auth=TokenWith(Scope.IMPORT))
+api.add_router("", resumes.router, auth=TokenWith(Scope.RESUME))
 
 
 def error(request: HttpRequest, status: int, detail: str, code: str = "") -> HttpResponse:

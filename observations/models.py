@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from observations.fastjson import Decoder, Encoder
+from scraping.adapters import PAGE
 from scraping.contract.messages import Board, JobRef
 from sources.models import CATEGORIES, VERDICTS, AppendOnly, JobSource
 
@@ -109,6 +110,15 @@ class Job(models.Model):
             url=self.url,
             external_id=self.external_id,
         )
+
+    def ref_for(self, source: JobSource | None) -> JobRef:
+        """With the settings of the source on whose behalf it is read, where they apply."""
+        ref = self.ref
+        if source and ref.board.url == source.url:
+            ref.board = source.board
+        elif source and ref.board.family == PAGE == source.family_id:
+            ref.board.config = source.board.config
+        return ref
 
     @property
     def is_worth_a_look(self) -> bool:

@@ -88,7 +88,8 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     now, task = timezone.now(), lease.task
     lease.ended_at = now
     lease.save(update_fields=["ended_at", "submitted"])
-    rest = max(settings.HOST_SPACING, result.crawl_delay, result.cool_down)
+    spacing = 0 if task.kind == Kind.PARSE else settings.HOST_SPACING
+    rest = max(spacing, result.crawl_delay, result.cool_down)
     clock = {"free_at": now + timedelta(seconds=rest)}
     if result.cool_down > SHORT_REST:
         clock["cooling_until"] = clock["free_at"]

@@ -1,29 +1,66 @@
-"""The bottom-up path: read one job by its URL, through a task and a lease like any other."""
+"""The bottom-up path: read one job by its URL, through a task and a lease like any other.
 
+Until the URL proves to be a public ad, only its Import row knows of it.
+"""
+
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from observations.ledger import Ledger, Origin
 from observations.lookup import find_job
-from observations.models import Job
+from observations.models import Ad, Job
 from observations.transactions import retried
-from scraping import adapters
+from runs import planner
+from runs.models import Import
+from scraping.anonymous import anonymous_job
+from scraping.contract.hashing import digest
+from scraping.contract.messages import JobRef
 from scraping.urls import tidy_url
+
+ONLY_IMPORTS = Q(input_key__startswith="import:")
+ANSWER_STANDS = timedelta(minutes=1)  # so that a caller who repeats itself causes no new read
+KEPT = timedelta(days=30)
 
 
 @retried
-def scrape_url(url: str) -> Job:
-    """Ask for a job to be read before all else. Raises BadURL."""
-    known = find_job(url)
-    ref = known.ref if known else adapters.locate(tidy_url(url))
-    ledger = Ledger([ref.id], Origin())
-    job = ledger.job(ref)
-    job.urgent, job.check_at = True, timezone.now()
-    ledger.save()
-    return job
+def scrape_url(url: str, token_id: int | None = None, *, read_now: bool = False) -> Import:
+    """Ask for a job to be read before all else. Raises BadURL.
+
+    An open ad that the store has is the answer as it is, unless `read_now`.
+    """
+    ref, now = anonymous_job(tidy_url(url)), timezone.now()
+    request, is_new = Import.objects.select_for_update().get_or_create(
+        key=digest(f"{token_id} {ref.id}"), defaults={"token_id": token_id, "url": ref.url}
+    )
+    finished = request.finished_at
+    if not is_new and (finished is None or (now - finished < ANSWER_STANDS and not read_now)):
+        return request
+    request.trail, request.finished_at, request.code, request.detail = [], None, "", ""
+    job = find_job(ref.url)
+    if job and job.state == Job.State.OPEN and not read_now:
+        request.job, request.finished_at = job, now
+        request.save()
+    else:
+        read_next(request, ref)
+    return request
 
 
-def settled(job: Job) -> Job | None:
-    """The job as its read has left it, or none while that is still to come."""
-    job = Job.objects.select_related("merged_into").get(pk=job.pk)
-    job = job.merged_into or job
-    return None if job.urgent else job
+def read_next(request: Import, ref: JobRef, rate_key: str = "") -> None:
+    known = find_job(ref.url)
+    request.job = None
+    request.trail.append((known.ref if known else ref).model_dump(mode="json"))
+    request.save()
+    planner.queue_import(request, known.source_id if known else None, rate_key)
+
+
+def imported_ads(request: Import) -> QuerySet[Ad]:
+    """As they are today."""
+    if request.job is None:
+        return Ad.objects.none()
+    jobs = [request.job.id, request.job.merged_into_id]
+    return Ad.objects.filter(job__in=jobs, superseded_by=None).order_by("-status", "language")
+
+
+def forget_old_imports() -> None:
+    Import.objects.filter(finished_at__lt=timezone.now() - KEPT).delete()

@@ -8,9 +8,11 @@ from observations.models import Job
 from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
 from runs.boards import add_scout
+from runs.import_results import asked_for
 from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
+from runs.replay import stored_payloads
 from runs.routing import add_routing
 from scraping import adapters
 from scraping.contract.messages import Kind, Message, Progress
@@ -34,8 +36,11 @@ def message_for(lease: Lease) -> Message:
         add_preview(message, task)
     elif task.kind == Kind.SCOUT:
         add_scout(message, task)
+    elif task.kind == Kind.PARSE:
+        message.payloads = stored_payloads(task)
     elif task.kind != Kind.ANNOTATE:
         _add_jobs(message, task.input["jobs"], source)
+        message.jobs = message.jobs or asked_for(task)
     if source:
         message.needs_rendering = source.binding.needs_rendering
     message.permitted = permitted_families()
@@ -77,12 +82,7 @@ def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) ->
     for job in Job.objects.filter(id__in=job_ids).order_by("id"):
         if not job.is_worth_a_look:
             continue
-        ref = job.ref
-        if source and ref.board.url == source.url:
-            ref.board = source.board
-        elif source and ref.board.family == adapters.PAGE == source.family_id:
-            ref.board.config = source.board.config
-        message.jobs.append(ref)
+        message.jobs.append(job.ref_for(source))
         message.known[job.id] = job.detail_fingerprint
     # The token goes to its own board and to no other.
     if source and all(ref.board.url == source.url for ref in message.jobs):

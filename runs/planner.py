@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from observations.batching import batches
 from observations.models import Job
 from observations.transactions import retried
 from runs import annotating
 from runs.boards import due_scouts, scout_tasks
-from runs.models import Priority, RateKey, Task
+from runs.models import Import, Priority, RateKey, Replay, Task
 from scraping import adapters
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board, Kind
@@ -104,6 +105,38 @@ def _plan_scouts() -> int:
     bindings = list(locked.select_related("source").order_by("scout_at")[:BATCH])
     queue(scout_tasks(bindings))
     return len(bindings)
+
+
+def queue_import(request: Import, source_id: int | None, rate_key: str = "") -> None:
+    ref = request.refs[-1]
+    task = Task(
+        kind=Kind.FETCH_DETAIL,
+        input_key=f"import:{request.pk}:{len(request.trail)}",
+        source_id=source_id,
+        rate_key_id=rate_key or _discreet_key(ref.board),
+        priority=Priority.WAITED_FOR,
+        input={"import": str(request.pk), "jobs": [ref.id]},
+    )
+    queue([task])
+
+
+def _discreet_key(board: Board) -> str:
+    """Even a host's name may be private, so one that nothing else reads gets a stand-in."""
+    key = adapters.rate_key(board)
+    if key in adapters.get(board.family).domains or RateKey.objects.filter(key=key).exists():
+        return key
+    return "import-" + salted_hmac("rate key", key).hexdigest()[:16]
+
+
+def queue_replay(replay: Replay, job_ids: list[str], until: int) -> None:
+    task = Task(
+        kind=Kind.PARSE,
+        input_key=f"{Kind.PARSE}:{replay.pk}:{until}",
+        rate_key_id="replay-preview" if replay.is_dry else "replay",
+        priority=Priority.WAITED_FOR if replay.is_dry else Priority.BACKGROUND,
+        input={"replay": replay.pk, "jobs": job_ids, "until": until},
+    )
+    queue([task])
 
 
 def queue(tasks: Sequence[Task]) -> None:

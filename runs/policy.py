@@ -14,6 +14,8 @@ class Refused(Exception):
 def check_scope(task: Task, result: Result, asked: dict[str, JobRef]) -> None:
     if task.kind == Kind.PREVIEW:  # nothing of it is stored as an ad
         return
+    if task.kind == Kind.PARSE:  # only readings of its own payloads are applied
+        return
     if task.kind == Kind.DISCOVER:
         assert task.source
         _check_listing(task.source.board, result)

@@ -10,11 +10,13 @@ from django_q.tasks import async_task
 from observations import feed
 from runs import broker, planner
 from runs.alerts import check_incidents
+from runs.imports import forget_old_imports
 from runs.models import Run, Session
 from runs.statistics.rollup import roll_up_if_due
 from runs.webhook import send_alerts
 from runs.worker import Worker
 from scraping.models import PageCache
+from sources.resumes import forget_stale_resumes
 
 SHIFT_SECONDS = 120  # well within Q_CLUSTER["timeout"], with time to finish the last tasks
 SCHEDULES = {"runs.shifts.tick": Schedule.MINUTES, "runs.shifts.tidy_up": Schedule.DAILY}
@@ -38,6 +40,8 @@ def tick() -> None:
 
 
 def tidy_up() -> None:
+    forget_stale_resumes()
+    forget_old_imports()
     PageCache.objects.filter(expires_at__lte=timezone.now()).delete()
 
 

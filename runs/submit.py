@@ -18,11 +18,13 @@ from runs import broker
 from runs.annotating import keep_annotations
 from runs.boards import after_read, after_scout
 from runs.handovers import hand_over, split_rests
+from runs.import_results import asked_for, store_import
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
 from runs.policy import Refused, check_scope
 from runs.previews import keep_preview
 from runs.reads import finish_read, job_problem
+from runs.replay import store_replay
 from runs.routing import note_routing
 from scraping.contract.errors import Problem
 from scraping.contract.messages import Kind, Outcome, Result, Sighting
@@ -87,7 +89,12 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     receipt = Receipt(submission.receipt.tally.copy())
     offline = note_connection(task.rate_key_id, result)
     task.state = Task.State.DONE
-    if task.kind == Kind.FETCH_DETAIL:
+    if "import" in task.input:
+        receipt.tally, result = store_import(task, result, origin)
+        receipt.problem = result.problem
+    elif task.kind == Kind.PARSE:
+        receipt.tally, receipt.problem = store_replay(task, result, origin), result.problem
+    elif task.kind == Kind.FETCH_DETAIL:
         _store_details(task, result, origin, receipt, offline)
     elif task.kind == Kind.ANNOTATE:
         receipt.tally += keep_annotations(task, result, origin)
@@ -125,8 +132,9 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         sources = JobSource.objects.select_for_update(of=["self"]).select_related("binding")
         task.source = sources.get(pk=task.source_id)
     if not submission.is_checked and not _is_outdated(lease):
-        asked = Job.objects.filter(id__in=task.input.get("jobs", []))
-        check_scope(task, result, {job.id: job.ref for job in asked})
+        known = Job.objects.filter(id__in=task.input.get("jobs", []))
+        asked = asked_for(task) or [job.ref for job in known]
+        check_scope(task, result, {ref.id: ref for ref in asked})
         for reading in result.readings:
             reading.fetched_at = min(max(reading.fetched_at, lease.granted_at), now)
         submission.is_checked = True

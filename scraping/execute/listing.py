@@ -1,7 +1,6 @@
 """Walk a listing for as long as the task has time, and judge whether it was whole."""
 
 import json
-from typing import Any
 
 from pydantic import Field
 
@@ -11,7 +10,6 @@ from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import (
     Board,
-    CacheEntry,
     Model,
     Part,
     Progress,
@@ -22,6 +20,7 @@ from scraping.contract.messages import (
 from scraping.contract.routing import LISTING
 from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
+from scraping.fetch.conditional import conditional, validators
 from scraping.fetch.response import Response
 from scraping.fetch.services.turns import Handover
 from scraping.fetch.web import Web
@@ -113,7 +112,7 @@ class Listing:
         # A cached page stands for its jobs only while the store still knows them.
         if cached and not all(job in self.message.known for job in cached.data["jobs"]):
             cached = None
-        response = self.adapter.load(self.board, _conditional(request, cached), self.web)
+        response = self.adapter.load(self.board, conditional(request, cached), self.web)
         self.result.route = self._route(response)
         # The same bytes lead to other pages when the adapter's notes, such as a total, differ.
         body_hash = digest(f"{digest(response.body)} {json.dumps(request.state, sort_keys=True)}")
@@ -124,11 +123,10 @@ class Listing:
         except MALFORMED as error:
             raise response.unexpected(f"a job list of an unknown shape ({error})") from error
         summary = self._summarise(page, response)
-        self.result.cache[key] = CacheEntry(
-            etag=_validator(response, "ETag"),
-            last_modified=_validator(response, "Last-Modified"),
-            body_hash=body_hash,
-            data=summary.model_dump(mode="json", exclude_defaults=True) | {"jobs": summary.jobs},
+        self.result.cache[key] = validators(
+            response,
+            body_hash,
+            summary.model_dump(mode="json", exclude_defaults=True) | {"jobs": summary.jobs},
         )
         return summary
 
@@ -241,22 +239,6 @@ class Listing:
     def _route(self, response: Response) -> str:
         is_api = response.route == "http" and self.adapter.authority == Authority.ATS
         return "api" if is_api else response.route
-
-
-def _conditional(request: Request, cached: CacheEntry | None) -> Request:
-    if cached is None or request.body is not None:
-        return request
-    validators = {"If-None-Match": cached.etag, "If-Modified-Since": cached.last_modified}
-    update: dict[str, Any] = {
-        "headers": request.headers | {name: value for name, value in validators.items() if value},
-        "allow": (*request.allow, 304),
-    }
-    return request.model_copy(update=update)
-
-
-def _validator(response: Response, name: str) -> str:
-    value: str = response.headers.get(name, "")
-    return value if value.isascii() and len(value) <= 200 else ""
 
 
 def _incomplete(message: str) -> Problem:

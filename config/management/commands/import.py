@@ -1,14 +1,11 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db.models import Q
 
 from config.management import progress
 from config.management.base import StoreCommand
-from observations.models import Job
-from runs.imports import scrape_url, settled
-from runs.models import Priority
-from scraping.contract.messages import Kind
+from runs.imports import ONLY_IMPORTS, imported_ads, scrape_url
+from runs.models import Import
 from scraping.urls import BadURL
 
 
@@ -19,26 +16,26 @@ class Command(StoreCommand):
         parser.add_argument("urls", nargs="+", metavar="URL")
 
     def handle(self, *, urls: list[str], **options: Any) -> None:
-        jobs, failed = {}, False
-        for url in urls:
+        imports, failed = {}, False
+        for position, url in enumerate(urls, 1):
             try:
-                jobs[url] = scrape_url(url)
+                request = scrape_url(url, read_now=True)
+                imports[request.pk] = request
             except BadURL as error:
-                self.tell(str(error))
+                self.tell(f"URL {position}: bad_url: {error}")
                 failed = True
-        progress.work(Q(kind=Kind.FETCH_DETAIL, priority=Priority.WAITED_FOR))
-        for url, job in jobs.items():
-            failed |= not self._report(url, settled(job))
+        progress.work(ONLY_IMPORTS)
+        for request in imports.values():
+            request.refresh_from_db()
+            failed |= not self._report(request)
         if failed:
             raise SystemExit(1)
 
-    def _report(self, url: str, job: Job | None) -> bool:
-        if job is None:
-            self.tell(f"{url}: rate_limited: Its host asked for a rest. The import stays queued.")
-            return False
-        if job.error:
-            self.tell(f"{url}: {job.error_category}: {job.error}")
-            return False
-        for ad in job.ads.filter(superseded_by=None):
+    def _report(self, request: Import) -> bool:
+        if not request.finished_at:
+            self.tell(f"{request.url}: pending: Its host asked for a rest. It stays queued.")
+        elif request.code:
+            self.tell(f"{request.url}: {request.code}: {request.detail}")
+        for ad in imported_ads(request):
             self.stdout.write(f"{ad.id}\t{ad.status}\t{ad}")
-        return True
+        return request.job is not None
