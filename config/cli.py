@@ -13,7 +13,9 @@ usage: jobcache COMMAND [--help]
   run       read all that is due, in the foreground
   import    read single job pages now
   sources   list the sources and their state
+  search    find ads by their words and by filters
   export    write the ads as JSON Lines or CSV
+  reindex   build the search index anew
   permit    record that jobs.ch or job-room.ch has allowed reading
   token     make an API token
 

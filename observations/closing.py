@@ -110,6 +110,10 @@ class Roll:
             for ids in batches(p.id for p in left_out):
                 Presence.objects.filter(id__in=ids).delete()
             recount_open_ads([self.source.pk])
+            from observations.search.index import index_jobs
+
+            for job_ids in batches(p.job_id for p in left_out):
+                index_jobs(job_ids)
 
     def _check_soon(self, presences: list[Watched], moment: datetime) -> None:
         for job_ids in batches(p.job_id for p in presences):

@@ -7,7 +7,10 @@ from typing import Any
 
 import orjson
 
-from observations.shape import Json
+from observations.models import Ad
+from observations.search.pay import AnnualPay, annual_pay
+from observations.search.query import Filters
+from observations.shape import Json, public_ads
 from scraping.contract.vocabulary import FIELD_NAMES
 from sources.spreadsheets import as_text
 
@@ -29,6 +32,21 @@ PARTS = {
     "experience": ("min_years", "max_years"),
 }
 PLACE_PARTS = ("city", "canton", "country")
+LONGEST_CELL = 32_000  # Excel spills a cell of more than 32,767 characters into the next row
+
+
+def ads_to_export(filters: Filters) -> Iterator[Json]:
+    """Raises BadQuery. With no filter but the status, it is the store itself, not its index."""
+    if filters == Filters(status=filters.status):
+        ads = (
+            Ad.objects.all()
+            if filters.status == "all"
+            else Ad.objects.filter(status=filters.status)
+        )
+        return public_ads(ads.order_by("id"))
+    from observations.search.selection import selected_ads
+
+    return selected_ads(filters)
 
 
 def json_lines(ads: Iterable[Json]) -> Iterator[str]:
@@ -54,6 +72,11 @@ def _flat(ad: Json) -> Json:
             row |= {part: (cell or [{}])[0].get(part) for part in PLACE_PARTS}
         else:
             row[name] = "; ".join(cell) if isinstance(cell, list) else cell
+    pay: Any = annual_pay(ad["fields"]) or {}
+    row |= {f"annual_salary_{part}": pay.get(part) for part in AnnualPay.__annotations__}
+    row["sources"] = "; ".join(ad.get("sources", []))
+    if len(description := row["description"] or "") > LONGEST_CELL:
+        row["description"] = description[:LONGEST_CELL] + "…"
     return row
 
 

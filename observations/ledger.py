@@ -1,7 +1,7 @@
 """One transaction's changes to jobs and ads: locked together, and written together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -40,6 +40,7 @@ class Origin:
     lease_id: UUID | None = None
     bundle: str = ""
     now: datetime = field(default_factory=timezone.now)
+    terms: Mapping[tuple[str, str], str] | None = None  # see search.index.prepare
 
     @property
     def source_id(self) -> int | None:
@@ -138,6 +139,15 @@ class Ledger:
             Alias.objects.filter(Q(job=old) | Q(id=old)).update(job=new)
             Job.objects.filter(merged_into=old).update(merged_into=new)
         self._recount()
+        self._index()
+
+    def _index(self) -> None:
+        relisted = {*self.merged.values(), *(presence.job_id for presence in self.presences)}
+        ads = self._changed_ads | {ad.id: ad for job_id in relisted for ad in self.ads[job_id]}
+        if ads:
+            from observations.search.index import index_ads  # not for a read that changes nothing
+
+            index_ads(list(ads.values()), self.jobs, self.origin.terms)
 
     def _recount(self) -> None:
         ads = self._changed_ads

@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import uuid4
 
 from django.db import models
 from django.utils import timezone
@@ -257,6 +258,7 @@ class Presence(models.Model):
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField(null=True, blank=True)  # none while it is listed
     misses = models.PositiveSmallIntegerField(default=0)  # by complete reads, in a row
+    is_backlog = models.BooleanField(default=False)  # it came with the source's first listing
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "listed_id"], name="one_presence")]
@@ -363,3 +365,58 @@ class Reduction(models.Model):
 
     def __str__(self) -> str:
         return f"Roles at {self.feed_seq}"
+
+
+class SearchEntry(models.Model):
+    """An ad as search knows it. Searching processes keep these rows in memory."""
+
+    ad = models.OneToOneField(Ad, models.PROTECT, related_name="+")
+    stamp = models.BigIntegerField(default=0, db_index=True)  # 0 from a change until its commit
+    text_digest = models.CharField(max_length=32)
+    facts = models.TextField()  # search.facts.Facts, as a JSON array
+
+    def __str__(self) -> str:
+        return f"Entry of {self.ad_id}"
+
+
+class SearchText(models.Model):
+    """An entry's terms. The engine's own index is built on them; see search.engines."""
+
+    entry = models.OneToOneField(SearchEntry, models.CASCADE, primary_key=True)
+    terms = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Terms of entry {self.entry_id}"
+
+
+class SearchState(models.Model):
+    """One row. A new epoch makes every process read all entries again."""
+
+    version = models.CharField(max_length=50)
+    epoch = models.UUIDField(default=uuid4)
+    stamp = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Index {self.version} at {self.stamp}"
+
+
+class BadResult(models.Model):
+    """Someone's word that a search went wrong, for an operator to look into."""
+
+    class Reason(models.TextChoices):
+        IRRELEVANT = "irrelevant", "It does not fit the query"
+        WRONG_FIELD = "wrong_field", "A field is wrong"
+        CLOSED = "closed", "The job is closed"
+        DUPLICATE = "duplicate", "It is a duplicate"
+        MISSING = "missing", "An ad is missing"
+
+    query = models.JSONField(default=dict, blank=True)
+    ad = models.ForeignKey(Ad, models.SET_NULL, null=True, blank=True, related_name="+")
+    reason = models.CharField(max_length=20, choices=Reason)
+    note = models.TextField(blank=True)
+    reported_by = models.CharField(max_length=200)
+    reported_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Report {self.pk}"

@@ -25,6 +25,7 @@ def store_sightings(
     known = source.presences.filter(listed_id__in=[ref.id for ref in refs])
     presences = {presence.listed_id: presence for presence in known}
     is_board = adapters.get(source.family_id).lists_everything
+    is_first = _is_first_listing(source)
     for sighting in sightings:
         job = identities.job(ledger, sighting.job, source.family_id)
         presence = presences.get(sighting.job.id)
@@ -51,13 +52,20 @@ def store_sightings(
         job.source_id = job.source_id or source.pk
 
         presence = presence or Presence(
-            source=source, listed_id=sighting.job.id, first_seen=origin.now
+            source=source, listed_id=sighting.job.id, first_seen=origin.now, is_backlog=is_first
         )
         presence.job_id, presence.fingerprint = job.id, sighting.fingerprint
         presence.revision, presence.last_seen, presence.misses = source.binding.revision, None, 0
         ledger.presences.append(presence)
     ledger.save()
     return ledger.tally
+
+
+def _is_first_listing(source: JobSource) -> bool:
+    """Or the next try at it, after it broke off."""
+    if source.last_listed_at is None:
+        return True
+    return bool(source.failures) and not source.reads.filter(error="").exclude(verdict="").exists()
 
 
 def _ask_for_details(job: Job, source: JobSource, origin: Origin) -> None:

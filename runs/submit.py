@@ -1,6 +1,7 @@
 """`submit_observation`: the only writer of ads."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -54,6 +55,14 @@ class Submission:
     bundle: str
     receipt: Receipt = field(default_factory=Receipt)
     is_checked: bool = False
+    terms: Mapping[tuple[str, str], str] | None = None
+
+    def prepare(self, part: Sequence[Sighting | Outcome]) -> None:
+        """Search terms are made before the transaction, which holds locks."""
+        if readings := [item.reading for item in part if item.reading]:
+            from observations.search import index
+
+            self.terms = index.prepare(readings)
 
 
 def submit_observation(
@@ -68,9 +77,11 @@ def submit_observation(
     *earlier, last = list(batches(result.sightings, ADS_PER_TRANSACTION)) or [[]]
     try:
         for sightings in earlier:
+            submission.prepare(sightings)
             submission.receipt.tally += _store_part(submission, sightings)
             if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
                 broker.heartbeat(session)
+        submission.prepare([*last, *result.outcomes])
         return _store_rest(submission, last)
     except AlreadySubmitted:
         return Receipt()
@@ -138,7 +149,9 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         for reading in result.readings:
             reading.fetched_at = min(max(reading.fetched_at, lease.granted_at), now)
         submission.is_checked = True
-    return lease, Origin(source=task.source, lease_id=lease.id, bundle=submission.bundle, now=now)
+    origin = Origin(source=task.source, lease_id=lease.id, bundle=submission.bundle, now=now)
+    origin.terms = submission.terms
+    return lease, origin
 
 
 def _is_outdated(lease: Lease) -> bool:

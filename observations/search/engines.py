@@ -1,0 +1,108 @@
+"""The text index. An engine only says which entries have some terms; all else is shared."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.db import connections, transaction
+
+if TYPE_CHECKING:
+    from observations.search.expressions import Expression
+
+TEXTS = "observations_searchtext"
+
+
+class Engine(ABC):
+    SCHEMA: tuple[str, ...]
+    AND: str
+    OR: str
+    TERM: str
+    PREFIX: str
+
+    def __init__(self, using: str) -> None:
+        self.connection = connections[using]
+
+    def install(self) -> None:
+        if TEXTS in self.connection.introspection.table_names():
+            with self.connection.cursor() as cursor:
+                for statement in self.SCHEMA:
+                    cursor.execute(statement)
+
+    def find(self, expression: "Expression", holding_one_of: Sequence[str] = ()) -> str:
+        """The entries' ids, with commas: one value comes back far faster than a row for each."""
+        sql, parameters = self._select(len(holding_one_of)), [self._written(expression)]
+        return self._fetch(sql, [*parameters, *holding_one_of]) or ""
+
+    def _written(self, expression: "Expression") -> str:
+        from observations.search.expressions import AllOf, Term
+
+        if isinstance(expression, Term):
+            assert expression.text.isalnum()  # so nothing in it needs escaping
+            return (self.PREFIX if expression.is_prefix else self.TERM).format(expression.text)
+        operator = self.AND if isinstance(expression, AllOf) else self.OR
+        return f"({operator.join(map(self._written, expression.parts))})"
+
+    def _fetch(self, sql: str, parameters: list[str]) -> Any:
+        with self.connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            return cursor.fetchone()[0]
+
+    @abstractmethod
+    def _select(self, sequences: int) -> str: ...
+
+
+class SQLite(Engine):
+    """FTS5 with neither text nor positions of its own. Triggers keep it equal to the table."""
+
+    _ADD = "INSERT INTO search_index (rowid, terms) VALUES (new.entry_id, new.terms);"
+    _REMOVE = (
+        "INSERT INTO search_index (search_index, rowid, terms)"
+        " VALUES ('delete', old.entry_id, old.terms);"
+    )
+    _TRIGGER = f"CREATE TRIGGER IF NOT EXISTS search_{{0}} AFTER {{0}} ON {TEXTS} BEGIN {{1}} END"
+    SCHEMA = (
+        "CREATE VIRTUAL TABLE IF NOT EXISTS search_index"
+        " USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)",
+        # Merging less often halves the cost of a write.
+        "INSERT INTO search_index (search_index, rank)"
+        " VALUES ('automerge', 16), ('crisismerge', 32)",
+        _TRIGGER.format("insert", _ADD),
+        _TRIGGER.format("delete", _REMOVE),
+        _TRIGGER.format("update", _REMOVE + _ADD),
+    )
+    AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
+
+    def _select(self, sequences: int) -> str:
+        if not sequences:
+            return "SELECT group_concat(rowid) FROM search_index(%s)"
+        return (
+            f"SELECT group_concat(entry_id) FROM search_index(%s) AS hit CROSS JOIN {TEXTS}"
+            f" ON entry_id = hit.rowid WHERE {_holds(f'instr({TEXTS}.terms, %s) > 0', sequences)}"
+        )
+
+
+class PostgreSQL(Engine):
+    """A GIN index on the terms as they are, so no dictionary or parser has a say."""
+
+    SCHEMA = (f"CREATE INDEX IF NOT EXISTS search_index ON {TEXTS} USING gin ((terms::tsvector))",)
+    AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
+
+    def _select(self, sequences: int) -> str:
+        return (
+            f"SELECT string_agg(entry_id::text, ',') FROM {TEXTS}"
+            f" WHERE terms::tsvector @@ %s::tsquery AND {_holds('strpos(terms, %s) > 0', sequences)}"
+        )
+
+    def _fetch(self, sql: str, parameters: list[str]) -> Any:
+        # The planner does not know that checking a row costs a thousand times a step in the index.
+        with transaction.atomic(self.connection.alias), self.connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_seqscan = off")
+            return super()._fetch(sql, parameters)
+
+
+def _holds(test: str, sequences: int) -> str:
+    return f"({' OR '.join([test] * sequences) or 'true'})"
+
+
+def engine(using: str = "default") -> Engine:
+    return (SQLite if connections[using].vendor == "sqlite" else PostgreSQL)(using)

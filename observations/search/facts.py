@@ -1,0 +1,85 @@
+"""What filters, facets and ranking know of an ad: one short row."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from observations.models import Ad, Presence
+from observations.search.pay import annual_pay
+
+SEPARATOR = "\t"  # between the values of one fact
+STALE = timedelta(days=14)  # an ad that was posted this long before it was found is not news
+
+
+class Facts(NamedTuple):
+    """An unknown text is empty and an unknown number is None. Moments are in seconds."""
+
+    role: str
+    title: str
+    company: str
+    language: str
+    canton: str
+    country: str
+    city: str
+    spot: str
+    occupation: str
+    work_mode: str
+    employment_type: str
+    seniority: str
+    skills: str
+    industry: str
+    source: str
+    currency: str
+    salary_min: float | None
+    salary_max: float | None
+    workload_min: float | None
+    workload_max: float | None
+    posted: float
+    first_seen: float
+    closed: float | None
+    is_backlog: int
+    is_superseded: int
+
+
+TEXTS = tuple(name for name, kind in Facts.__annotations__.items() if kind is str)
+
+
+def facts_of(ad: Ad, role_id: str, presences: Sequence[Presence]) -> Facts:
+    cells = {name: entry["cell"] for name, entry in ad.fields.items()}
+    places = cells.get("locations", ())
+    workload, pay = cells.get("workload"), annual_pay(ad.fields)
+    posted = ad.first_seen
+    if "posted_at" in cells:
+        posted = min(posted, datetime.fromisoformat(cells["posted_at"]))
+    finder = min(presences, key=lambda presence: presence.first_seen, default=None)
+    return Facts(
+        role=role_id,
+        title=cells.get("title_normalized") or cells.get("title", ""),
+        company=cells.get("company_normalized") or cells.get("company", ""),
+        language=ad.language,
+        canton=_joined(place.get("canton") for place in places),
+        country=_joined(place.get("country") for place in places),
+        city=_joined(place.get("city") for place in places),
+        spot=_joined(f"{p['lat']:.3f},{p['lon']:.3f}" for p in places if "lat" in p and "lon" in p),
+        occupation=cells.get("occupation", {}).get("isco", ""),
+        work_mode=cells.get("work_mode", ""),
+        employment_type=cells.get("employment_type", ""),
+        seniority=cells.get("seniority", ""),
+        skills=_joined(cells.get("skills", ())),
+        industry=cells.get("industry", ""),
+        source=_joined(str(presence.source_id) for presence in presences),
+        currency=pay["currency"] if pay else "",
+        salary_min=pay and (pay["min"] or pay["max"]),
+        salary_max=pay and (pay["max"] or pay["min"]),
+        workload_min=workload.get("min", 0) if workload else None,
+        workload_max=workload.get("max", 100) if workload else None,
+        posted=posted.timestamp(),
+        first_seen=ad.first_seen.timestamp(),
+        closed=ad.closed_at.timestamp() if ad.closed_at else None,
+        is_backlog=int(bool(finder and finder.is_backlog) or ad.first_seen - posted > STALE),
+        is_superseded=int(bool(ad.superseded_by_id)),
+    )
+
+
+def _joined(values: Iterable[str | None]) -> str:
+    return SEPARATOR.join(sorted(set(filter(None, values))))

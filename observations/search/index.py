@@ -1,0 +1,145 @@
+"""Write the index: with each change to an ad, or all of it anew."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+import orjson
+from django.db import connection, transaction
+from django.db.models import F, Subquery
+from Stemmer import version as snowball_version
+
+from observations.batching import batches
+from observations.models import Ad, Job, Presence, Role, SearchEntry, SearchState, SearchText
+from observations.search.analyser import Field, field_terms, text_terms
+from observations.search.facts import facts_of
+from observations.transactions import retried
+from scraping.contract.hashing import digest
+from scraping.contract.messages import Reading
+
+# Raise it when terms or facts change. The next search then rebuilds the index.
+VERSION = f"1/{snowball_version()}"
+MOST_TERMS = 500_000  # characters, as a tsvector holds a megabyte
+
+Prepared = Mapping[tuple[str, str], str]  # terms by description and language
+
+
+def prepare(readings: Iterable[Reading]) -> Prepared:
+    """The dear part of indexing, for a caller to do before it takes any lock."""
+    texts = {
+        (observation.fields["description"]["cell"], observation.language)
+        for reading in readings
+        for observation in reading.observations
+        if "description" in observation.fields
+    }
+    return {text: text_terms(*text) for text in texts}
+
+
+def index_ads(ads: Sequence[Ad], jobs: Mapping[str, Job], prepared: Prepared | None = None) -> None:
+    """In the transaction that wrote the ads and holds their jobs. Equal rows are left alone."""
+    presences: dict[str, list[Any]] = defaultdict(list)
+    rows = Presence.objects.filter(job__in={ad.job_id for ad in ads})
+    for row in rows.values_list("job_id", "source_id", "first_seen", "is_backlog", named=True):
+        presences[row.job_id].append(row)
+    stored = {
+        entry.ad_id: entry for entry in SearchEntry.objects.filter(ad__in=[a.id for a in ads])
+    }
+    roles = Role.objects.filter(id__in={jobs[ad.job_id].role_id for ad in ads})
+    linked_to = dict(roles.filter(linked_to__isnull=False).values_list("id", "linked_to"))
+    changed, texts = [], {}
+    for ad in ads:
+        role_id = jobs[ad.job_id].role_id
+        facts = facts_of(ad, linked_to.get(role_id) or role_id, presences[ad.job_id])
+        written = orjson.dumps(tuple(facts)).decode()
+        title, names, description = _text_of(ad)
+        text_digest = digest("\n".join([VERSION, title, *names, description]))
+        old = stored.get(ad.id)
+        if old is None or old.text_digest != text_digest:
+            terms = (prepared or {}).get((description, ad.language))
+            texts[ad.id] = _terms(title, names, ad.language) + _cut(
+                text_terms(description, ad.language) if terms is None else terms
+            )
+        if ad.id in texts or (old and old.facts != written):
+            changed.append((ad.id, text_digest, written))
+    if changed:
+        _write(changed, texts)
+        transaction.on_commit(stamp, robust=True)
+
+
+@retried
+def index_jobs(job_ids: Collection[str]) -> None:
+    """For a change that leaves the ads themselves alone, such as the loss of a source."""
+    jobs = {
+        job.id: job for job in Job.objects.select_for_update().filter(id__in=job_ids).order_by("id")
+    }
+    index_ads(list(Ad.objects.filter(job__in=job_ids)), jobs)
+
+
+def rebuild(*, trust_texts: bool = False) -> Iterator[int]:
+    """Yields the number of jobs done. Ingest and search go on meanwhile."""
+    if not trust_texts:
+        SearchEntry.objects.update(text_digest="")
+    for job_ids in batches(list(Job.objects.order_by("id").values_list("id", flat=True)), 200):
+        index_jobs(job_ids)
+        yield len(job_ids)
+    SearchState.objects.update_or_create(id=1, defaults={"version": VERSION, "epoch": uuid4()})
+
+
+def state() -> SearchState:
+    return SearchState.objects.get_or_create(id=1, defaults={"version": VERSION})[0]
+
+
+@retried
+def stamp() -> None:
+    """Number the entries that have changed, after their commit, so that no reader skips one.
+
+    Until then a reader takes them in each time, so a crash before this loses nothing.
+    """
+    if not SearchState.objects.update(stamp=F("stamp") + 1):
+        state()
+        SearchState.objects.update(stamp=F("stamp") + 1)
+    free = SearchEntry.objects.filter(stamp=0).select_for_update(skip_locked=True)
+    newest = Subquery(SearchState.objects.values("stamp"))
+    SearchEntry.objects.filter(id__in=free.values("id")).update(stamp=newest)
+
+
+def _text_of(ad: Ad) -> tuple[str, list[str], str]:
+    places = ad.cell("locations") or ()
+    names = [ad.cell("company"), *(place.get(key) for place in places for key in ("name", "city"))]
+    return (
+        ad.cell("title") or "",
+        list(dict.fromkeys(filter(None, names))),
+        ad.cell("description") or "",
+    )
+
+
+def _terms(title: str, names: list[str], language: str) -> str:
+    return (
+        f" {field_terms(Field.TITLE, [title], language)}{field_terms(Field.NAMES, names, language)}"
+    )
+
+
+def _cut(terms: str) -> str:
+    return terms if len(terms) <= MOST_TERMS else terms[: terms.rindex(" ", 0, MOST_TERMS) + 1]
+
+
+def _write(entries: list[tuple[str, str, str]], texts: dict[str, str]) -> None:
+    """One statement for many rows, as FTS5 writes a segment after each."""
+    with connection.cursor() as cursor:
+        for batch in batches(entries, 250):
+            cursor.execute(
+                f"INSERT INTO {SearchEntry._meta.db_table} (ad_id, text_digest, facts, stamp)"
+                f" VALUES {', '.join(['(%s, %s, %s, 0)'] * len(batch))}"
+                " ON CONFLICT (ad_id) DO UPDATE"
+                " SET text_digest = excluded.text_digest, facts = excluded.facts, stamp = 0"
+                " RETURNING id, ad_id",
+                [value for entry in batch for value in entry],
+            )
+            if rows := sorted((pk, texts[ad]) for pk, ad in cursor.fetchall() if ad in texts):
+                cursor.execute(
+                    f"INSERT INTO {SearchText._meta.db_table} (entry_id, terms)"
+                    f" VALUES {', '.join(['(%s, %s)'] * len(rows))}"
+                    " ON CONFLICT (entry_id) DO UPDATE SET terms = excluded.terms",
+                    [value for row in rows for value in row],
+                )

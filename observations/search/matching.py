@@ -1,0 +1,71 @@
+"""Which rows of the table a query's text finds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from observations.search.analyser import Field
+from observations.search.columns import Ints, Mask
+from observations.search.engines import engine
+from observations.search.expressions import AllOf, AnyOf, Expression, expression_of, sequences_of
+from observations.search.query import BadQuery
+from observations.search.spelling import nearest_word
+from observations.search.syntax import Parsed, Wish, parse
+from observations.search.table import Table
+
+MAX_WORDS = 32
+
+
+class TextMatch:
+    def __init__(self, table: Table, text: str) -> None:
+        self.table, self.parsed = table, parse(text)
+        if sum(len(wish.words) for wish in (*self.wishes, *self.parsed.unwanted)) > MAX_WORDS:
+            raise BadQuery(f"q: a query has at most {MAX_WORDS} words")
+        self.corrections: dict[str, str] = {}
+        found = self._wanted(self.parsed)
+        if not found.any() and self._correct():
+            found = self._wanted(self.parsed)
+        self.is_allowed = np.ones(len(table.ids), bool)
+        for wish in self.parsed.unwanted:
+            self.is_allowed &= ~self._having(wish)
+        self.rows: Ints = np.flatnonzero(found & self.is_allowed)
+
+    @property
+    def wishes(self) -> list[Wish]:
+        return [wish for choices in self.parsed.wanted for wish in choices]
+
+    def in_field(self, wishes: Sequence[Wish], field: Field) -> Mask:
+        return self._find(AnyOf(tuple(expression_of(wish, field) for wish in wishes)))
+
+    def _wanted(self, parsed: Parsed) -> Mask:
+        if not parsed.wanted:
+            return np.full(len(self.table.ids), not parsed.is_void)
+        everything = AllOf(tuple(AnyOf(tuple(map(expression_of, c))) for c in parsed.wanted))
+        with_phrases = [c for c in parsed.wanted if any(wish.is_phrase for wish in c)]
+        if not with_phrases:
+            return self._find(everything)
+        each = [np.any([self._having(w, everything) for w in c], axis=0) for c in with_phrases]
+        return np.asarray(np.all(each, axis=0))
+
+    def _having(self, wish: Wish, *also: Expression) -> Mask:
+        expression = AllOf((expression_of(wish), *also))
+        return self._find(expression, sequences_of(wish) if wish.is_phrase else ())
+
+    def _find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> Mask:
+        ids = np.fromstring(engine().find(expression, holding_one_of), np.intp, sep=",")
+        found = np.zeros(len(self.table.ids), bool)
+        found[self.table.rows_of(ids)] = True
+        return found
+
+    def _correct(self) -> bool:
+        """Only a word that no ad has is taken for a typo, and never one in a phrase or a prefix."""
+        for choices in self.parsed.wanted:
+            for place, wish in enumerate(choices):
+                if not (wish.is_phrase or wish.is_prefix):
+                    choices[place] = Wish(tuple(map(self._corrected, wish.words)))
+        return bool(self.corrections)
+
+    def _corrected(self, word: str) -> str:
+        if not self._having(Wish((word,))).any() and (better := nearest_word(self.table, word)):
+            self.corrections[word] = better
+        return self.corrections.get(word, word)

@@ -1,0 +1,116 @@
+"""From written text to folded words, and from a word to its stem in one language."""
+
+import re
+import unicodedata
+from threading import Lock
+
+from Stemmer import Stemmer
+
+# An ad in any other language is read as English.
+LANGUAGES = ("en", "de", "fr", "it")
+LONGEST_WORD = 60
+
+LETTERS = str.maketrans(
+    {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"}
+    | dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "")
+)
+WORD = re.compile(r"[^\W_]+")
+# Names whose punctuation is all that tells them from another word.
+SPELT_OUT = {
+    re.compile(r"(?<![^\W_])c\+\+\d*"): " cplusplus ",
+    re.compile(r"(?<![^\W_])([cf])[#♯]"): r" \1sharp ",
+    re.compile(r"(?:(?<![^\W_])|(?<=\basp)|(?<=\bvb)|(?<=\bado))\.net(?![a-z])"): " dotnet ",
+    re.compile(r"(?<![^\W_])([a-z])&([a-z])(?![^\W_])"): r"\1and\2",
+    re.compile(r"\be-(?=mail|commerce|learning)"): "e",
+    re.compile(  # Entwickler*in, infirmier(ère), impiegato/a, the team's
+        r"(?<=[a-z]{3})(?:[*:_·•/.(]-?|-(?=e\b|ere\b|euse\b|trice\b))"
+        r"(?:in|innen|[aeinr]|es|ne|le|ve|ere|[er]?se|euse|t?rice|frau|mann)\b|['’]s\b"
+    ): "",
+}
+ONE_WORD_NAMES = {
+    "cpp": ["cplusplus"],
+    **{f"{name}js": [name, "js"] for name in ("node", "react", "vue", "next", "nest", "angular")},
+}
+# Only words that mean nothing in any of the languages: not `IT`, `DAS` or `car`.
+FILLERS = frozenset(
+    "the and of to in an a for with on at as is are be we our you your or that this from by have"
+    " der die den dem des und im am zu zum zur mit von fur fuer auf bei oder als ist sind wir sie"
+    " du ein eine einen einem einer le la les l d de un une et en au aux pour avec dans sur par ou"
+    " nous vous il lo gli di del della dei delle dell e ed al alla nel nella per con da che".split()
+)
+UMLAUT = r"(?:(?<![aeiouq])u|a|o)"
+TYPED_UMLAUT = re.compile(rf"({UMLAUT})e(?=[^aeiou])")
+TYPED_UMLAUT_IN_A_NAME = re.compile(rf"({UMLAUT})e(?=[^aeiou]..)")
+
+# Snowball keeps the two genders of many a trade apart, and expects the accents that folding drops.
+ENDINGS = {
+    "en": {"(?<=...)is(e|ed|es|ing|ation|ations)": r"iz\1"},
+    "de": {
+        "(er|[ae]nt|ist|eur|or|[ae][tf]|og|arzt|koch|ekt|walt|ert|wirt|ar|ot|om|ast)in(?:nen)?": (
+            r"\1"
+        ),
+        "(?<=...)(?:frau(?:en)?|leute|manner)": "mann",
+        "(?<=...)(?:enden?|ender)(?<!wenden)(?<!wender)(?<!kalender)": "er",
+        "(?<=..[^aeiousn])s": "",
+    },
+    "fr": {
+        "(?<=..)euses?": "eur",
+        "(?<=..)trices?": "teur",
+        "(?<=..)ieres?": "ier",
+        "(?<=..)ennes?": "en",
+        "(?<=..)ees?": "e",
+        "cheffes?": "chef",
+    },
+    "it": {
+        "(?<=..ier)e": "i",
+        "(?<=..)tric[ei]": "tore",
+        "(?<=...or)ess[ae]": "e",
+        "(?<=..[cg])h[ei]": "o",
+    },
+}
+_ENDINGS = {
+    language: [(re.compile(f"{ending}$"), plain) for ending, plain in endings.items()]
+    for language, endings in ENDINGS.items()
+}
+_STEMMERS = {language: Stemmer(language, 0) for language in LANGUAGES}
+_one_at_a_time = Lock()  # a stemmer keeps state while it works
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKD", text).casefold().translate(LETTERS)
+
+
+def words(text: str) -> list[str]:
+    """Lower case letters and digits without accents. Nothing else ever reaches an engine."""
+    text = fold(text)
+    if text.isalnum():
+        return ONE_WORD_NAMES.get(text) or [text[:LONGEST_WORD]]
+    for pattern, spelt_out in SPELT_OUT.items():
+        text = pattern.sub(spelt_out, text)
+    found = WORD.findall(text)
+    return [part for word in found for part in ONE_WORD_NAMES.get(word) or [word[:LONGEST_WORD]]]
+
+
+def telling_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in FILLERS]
+
+
+def without_typed_umlauts(word: str) -> str:
+    """`zuerich` becomes `zurich`, as `zürich` does."""
+    return TYPED_UMLAUT.sub(r"\1", word)
+
+
+def stem(word: str, language: str) -> str:
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    if "ue" in word or "ae" in word or "oe" in word:
+        word = (TYPED_UMLAUT if language == "de" else TYPED_UMLAUT_IN_A_NAME).sub(r"\1", word)
+    for ending, plain in _ENDINGS[language]:
+        if found := ending.search(word):
+            word = word[: found.start()] + found.expand(plain)
+            break
+    with _one_at_a_time:
+        stemmed: str = _STEMMERS[language].stemWord(word)
+    return without_typed_umlauts(stemmed)
