@@ -76,6 +76,8 @@ def observe(posting: Posting, job: JobRef, fetched_at: datetime) -> Observation:
     fields: Any = {
         name: {"cell": cell, "method": posting.method} for name, cell in stated.items() if cell
     }
+    if posting.description_method and "description" in fields:
+        fields["description"]["method"] = posting.description_method
     for name, rule in RULES.items():
         if name not in fields and (claim := rule(ad)):
             fields[name] = claim

@@ -43,6 +43,7 @@ class Posting:
     title: Any
     description: Any = None  # HTML, escaped HTML or plain text
     method: Method = "api"
+    description_method: Method | None = None  # where it was read otherwise than the rest
     teaser: bool = False  # the description is only the start of the ad
     url: Any = None  # where it differs from the job's
     aliases: list[Any] = field(default_factory=list)
