@@ -8,6 +8,9 @@ from observations.models import Ad, Cause, CloseReason, Job, ObjectRef, Status
 from scraping.contract import messages
 from scraping.identity import ad_id
 
+WORDING = ("title", "title_normalized", "description")
+UNSAID = {"rank": -1}
+
 
 def apply_reading(
     ledger: Ledger, job: Job, reading: messages.Reading, source_id: int | None
@@ -17,11 +20,19 @@ def apply_reading(
     ads = {ad.language: ad for ad in ledger.ads[job.id]}
     # Only the strongest reader says in which languages a job is published.
     leads = voice.strength > job.strength or (voice.strength == job.strength and not is_late)
+    # A teaser is too short to be sure of its language, and its facts hold in every one.
+    teased = next(iter(ads.values()), None) if job.strength < cells.WHOLE_TEXT else None
     for observation in reading.observations:
         if ad := ads.get(observation.language):
             _update_ad(ledger, ad, observation, voice, leads)
         elif leads:
-            _open_ad(ledger, job, observation, voice)
+            _open_ad(ledger, job, observation, voice, _facts(teased.fields) if teased else {})
+    if reading.teaser and not leads and len(reading.observations) == 1:
+        [teaser] = reading.observations
+        facts = teaser.model_copy(update={"fields": _facts(teaser.fields)})
+        for ad in ads.values():
+            if ad.language != teaser.language and ad.status == Status.OPEN:
+                _update_ad(ledger, ad, facts, voice, leads)
     if leads:
         job.strength = voice.strength
         _settle_languages(ledger, job, [o.language for o in reading.observations], ads)
@@ -43,8 +54,16 @@ def apply_reading(
         )
 
 
+def _facts(fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in WORDING}
+
+
 def _open_ad(
-    ledger: Ledger, job: Job, observation: messages.Observation, voice: cells.Voice
+    ledger: Ledger,
+    job: Job,
+    observation: messages.Observation,
+    voice: cells.Voice,
+    known: dict[str, cells.Entry],
 ) -> None:
     now = ledger.origin.now
     ad = Ad(
@@ -57,6 +76,9 @@ def _open_ad(
     )
     claims = cast(Any, observation.fields)
     ad.fields = {name: voice.entry(name, claim, 1) for name, claim in claims.items()}
+    for name, entry in known.items():
+        if entry["reader"] != voice.reader and entry["rank"] > ad.fields.get(name, UNSAID)["rank"]:
+            ad.fields[name] = entry | {"observation": 1}
     ledger.ads[job.id].append(ad)
     ledger.record(ad, Kind.OPENED)
     ledger.tally["new"] += 1
