@@ -11,6 +11,8 @@ from sources.services import parse_tags
 
 YES = frozenset("yes y true 1 x ja wahr oui vrai si sì vero".split())
 NO = frozenset("no n false 0 nein falsch non faux falso".split())
+# Not "1,000", which is a thousand for some and one for others.
+NUMBER = re.compile(r"\d{1,6}([.,](\d{1,2}|\d{4,}))?|0[.,]\d+|\d([.,]\d+)?[Ee][+-]0[0-5]")
 HOUR = timedelta(hours=1)
 
 
@@ -33,8 +35,7 @@ def _flag(cell: str) -> bool:
 
 
 def _number(cell: str) -> float:
-    # "1,000" is a thousand for some and one for others.
-    if not re.fullmatch(r"[0-9]{1,6}([.,]([0-9]{1,2}|[0-9]{4,}))?|0[.,][0-9]+", cell):
+    if not NUMBER.fullmatch(cell):
         raise ValueError(f"{cell!r} is not a plain number, such as 12 or 0.5.")
     return float(cell.replace(",", "."))
 

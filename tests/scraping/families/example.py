@@ -73,7 +73,7 @@ class Example:
 
 
 def examples_of(family):
-    if not find_spec(name := f"{PACKAGE}.{family}"):
+    if not find_spec(name := f"{PACKAGE}.{family.replace('-', '_')}"):
         return []
     found = vars(import_module(name)).values()
     classes = [c for c in found if isinstance(c, type) and c.__module__.startswith(name)]
