@@ -16,8 +16,9 @@ def _link(title: str, icon: str, path: str, permission: str) -> dict[str, Any]:
 
 NAVIGATION = {
     "": [
+        _link("Overview", "monitoring", "/overview/", "runs.view_daytotal"),
         _link("Sources", "rss_feed", "/sources/", "sources.view_jobsource"),
-        _link("Ads", "article", "/admin/observations/ad/", "observations.view_ad"),
+        _link("Ads", "article", "/ads/", "observations.view_ad"),
     ],
     "Records": [
         _link("Reads", "fact_check", "/admin/observations/read/", "observations.view_read"),
@@ -55,7 +56,7 @@ UNFOLD: dict[str, Any] = {
     ],
     "SHOW_HISTORY": False,  # the log of operator actions has all of it
     "COLORS": {"primary": TEAL},
-    "STYLES": ["/static/jobcache/frame.css", "/static/jobcache/console.css"],
+    "STYLES": [f"/static/jobcache/{name}.css" for name in ("frame", "console", "pages")],
     "SIDEBAR": {
         "navigation": [{"title": title, "items": links} for title, links in NAVIGATION.items()]
     },

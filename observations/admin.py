@@ -3,6 +3,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
 from observations.models import (
     Ad,
@@ -15,79 +17,88 @@ from observations.models import (
     Read,
     Role,
 )
-from scraping.admin import ReadOnlyAdmin
-from sources.models import JobSource
+from observations.views.ads import jobs_named_by
+from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
+from sources.admin.filters import OfSource
 
 
-class SourceFilter(admin.SimpleListFilter):
-    """Reached from a source's row, since there are too many sources to list."""
+class ByJobAdmin(LargeTableAdmin):
+    """Searched by what names a job, which takes a few index reads at any size."""
 
-    title = parameter_name = "source"
+    job_path = "job"
+    search_fields = ["pk"]  # any will make the box appear
+    search_help_text = "A job's address, or the id of an ad, job or role"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        chosen = self.value() or ""
-        sources = JobSource.objects.filter(pk=chosen) if chosen.isdecimal() else []
-        return [(chosen, str(source)) for source in sources]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if not (chosen := self.value() or "").isdecimal():
-            return queryset
-        return queryset.filter(job__in=Presence.objects.filter(source=int(chosen)).values("job"))
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if text := search_term.strip():
+            queryset = queryset.filter(**{f"{self.job_path}__in": jobs_named_by(text)})
+        return queryset, False
 
 
 @admin.register(Ad)
-class AdAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "language", "status", "first_seen", "url"]
-    list_filter = [SourceFilter, "status"]
-    search_fields = ["id__exact", "url"]
+class AdAdmin(ByJobAdmin):
+    list_display = ["title", "employer", "language", "status", "first_seen", "page"]
+    list_filter = ["status", "close_reason"]
+
+    def title(self, ad: Ad) -> str:
+        return str(ad)
+
+    def employer(self, ad: Ad) -> Any:
+        return ad.cell("company")
+
+    def page(self, ad: Ad) -> str:
+        return format_html('<a class="jc-link" href="{}">Trace</a>', reverse("ad", args=[ad.pk]))
 
 
 @admin.register(Job)
-class JobAdmin(ReadOnlyAdmin):
-    list_display = ["identity_url", "family", "state", "check_at", "error"]
-    list_filter = ["state", "error_category"]
-    search_fields = ["id__exact", "identity_url"]
+class JobAdmin(ByJobAdmin):
+    job_path = "pk"
+    list_display = ["identity_url", "family", "state", "check_at", "error_category"]
+    list_filter = [OfSource, "state", "error_category"]
+
+
+@admin.register(Role)
+class RoleAdmin(ByJobAdmin):
+    job_path = "jobs"
+    list_display = ["id", "linked_to_id"]
 
 
 @admin.register(Observation)
-class ObservationAdmin(ReadOnlyAdmin):
-    list_display = ["at", "ad_id", "number", "kind", "cause", "feed_seq"]
+class ObservationAdmin(ByJobAdmin):
+    job_path = "ad__job"
+    list_display = ["at", "ad_id", "number", "kind", "cause", "reason", "feed_seq"]
     list_filter = ["kind", "cause"]
-    search_fields = ["ad__id__exact"]
+    exclude = ["source"]  # it may have been deleted
+
+
+@admin.register(Presence)
+class PresenceAdmin(ByJobAdmin):
+    list_display = ["job", "source", "first_seen", "last_seen", "misses"]
+    list_filter = [OfSource, ("last_seen", admin.EmptyFieldListFilter)]
+    list_select_related = ["job", "source"]
+
+
+@admin.register(Alias)
+class AliasAdmin(ByJobAdmin):
+    list_display = ["url", "job"]
+    list_select_related = ["job"]
+
+
+@admin.register(ObjectRef)
+class ObjectRefAdmin(ByJobAdmin):
+    list_display = ["digest", "job", "stage", "route", "fetched_at"]
+    list_select_related = ["job"]
     exclude = ["source"]
 
 
 @admin.register(Read)
-class ReadAdmin(ReadOnlyAdmin):
-    list_display = [
-        "started_at",
-        "source",
-        "verdict",
-        "listed",
-        "new",
-        "changed",
-        "closed",
-        "error",
-    ]
-    list_filter = ["verdict", "error_category"]
-    search_fields = ["source__url"]
+class ReadAdmin(LargeTableAdmin):
+    list_display = "started_at source verdict listed new changed closed error_category".split()
+    list_filter = [OfSource, "verdict", "error_category"]
+    list_select_related = ["source"]
+    search_fields = ["source__url", "source__name"]
 
 
-@admin.register(Presence)
-class PresenceAdmin(ReadOnlyAdmin):
-    list_display = ["job", "source", "first_seen", "last_seen", "misses"]
-
-
-@admin.register(Alias)
-class AliasAdmin(ReadOnlyAdmin):
-    list_display = ["url", "job"]
-    search_fields = ["url"]
-
-
-@admin.register(ObjectRef)
-class ObjectRefAdmin(ReadOnlyAdmin):
-    list_display = ["digest", "job", "route", "fetched_at", "bundle"]
-    exclude = ["source"]
-
-
-admin.site.register([Role, Feed], ReadOnlyAdmin)
+admin.site.register(Feed, ReadOnlyAdmin)

@@ -1,43 +1,82 @@
 from django.contrib import admin
 
-from runs.models import Device, Lease, Outage, RateKey, Run, ScrapeEvent, Session, Task
-from scraping.admin import ReadOnlyAdmin
+from runs.models import (
+    DayTotal,
+    Device,
+    Lease,
+    Outage,
+    RateKey,
+    Run,
+    ScrapeEvent,
+    Session,
+    Task,
+)
+from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
+from sources.admin.filters import OfSource
 
 
 @admin.register(Task)
-class TaskAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "kind", "source", "rate_key", "priority", "state", "not_before"]
-    list_filter = ["state", "kind", "priority"]
-    list_select_related = ["source", "rate_key"]
+class TaskAdmin(LargeTableAdmin):
+    list_display = "created_at kind source rate_key_id priority state not_before".split()
+    list_filter = [OfSource, "state", "kind", "priority"]
+    list_select_related = ["source"]
+    search_fields = ["rate_key__key"]
+    exclude = ["input"]  # an import's holds a URL that is not yet known to be public
 
 
 @admin.register(ScrapeEvent)
-class ScrapeEventAdmin(ReadOnlyAdmin):
-    list_display = ["at", "kind", "source", "route", "latency_ms", "bytes", "ads", "error"]
-    list_filter = ["kind", "error_category"]
+class ScrapeEventAdmin(LargeTableAdmin):
+    list_display = "at kind source route requests latency_ms ads error_category".split()
+    list_filter = [OfSource, "kind", "error_category", "at"]
     list_select_related = ["source"]
-    search_fields = ["rate_key"]
+    ordering = ["-at"]
+    search_fields = ["rate_key", "source__url"]
 
 
 @admin.register(Lease)
-class LeaseAdmin(ReadOnlyAdmin):
+class LeaseAdmin(LargeTableAdmin):
     list_display = ["granted_at", "task", "session", "expires_at", "ended_at", "submitted"]
+    list_filter = [("ended_at", admin.EmptyFieldListFilter), "submitted"]
+    list_select_related = ["task", "session"]
+    ordering = ["-task_id"]
+    search_fields = ["task__input_key"]
 
 
 @admin.register(RateKey)
 class RateKeyAdmin(ReadOnlyAdmin):
-    list_display = ["key", "free_at", "cooling_until", "reached_at"]
+    list_display = ["key", "free_at", "cooling_until", "reached_at", "unreachable_at"]
+    ordering = ["key"]
     search_fields = ["key"]
 
 
 @admin.register(Run)
-class RunAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "trigger", "session", "tasks", "tally"]
+class RunAdmin(LargeTableAdmin):
+    list_display = ["__str__", "session__started_at", "trigger", "tasks", "tally"]
+    list_filter = ["trigger"]
+    list_select_related = ["session"]
 
 
 @admin.register(Session)
-class SessionAdmin(ReadOnlyAdmin):
+class SessionAdmin(LargeTableAdmin):
     list_display = ["started_at", "device", "pid", "heartbeat_at", "ended_at"]
+    list_filter = [("ended_at", admin.EmptyFieldListFilter)]
+    list_select_related = ["device"]
+    search_fields = ["device__name"]
 
 
-admin.site.register([Device, Outage], ReadOnlyAdmin)
+@admin.register(Device)
+class DeviceAdmin(ReadOnlyAdmin):
+    list_display = ["name", "created_at"]
+    search_fields = ["name"]
+
+
+@admin.register(Outage)
+class OutageAdmin(ReadOnlyAdmin):
+    list_display = ["started_at", "ended_at"]
+    list_filter = ["started_at"]
+
+
+@admin.register(DayTotal)
+class DayTotalAdmin(ReadOnlyAdmin):
+    list_display = ["day", "open_ads", "new", "closed", "attempts", "credits", "tokens"]
+    list_filter = ["day"]

@@ -11,21 +11,21 @@ from scraping import adapters
 from scraping.contract.messages import Board, Kind, Message, Progress, Result, Sighting
 from sources.models import JobSource
 
-SHOWN_FIELDS = ("title", "company", "locations", "workload")
+SETTINGS = ("max_pages", "needs_rendering")
+SHOWN_FIELDS = ("title", "locations", "workload")
 
 
 @transaction.atomic
-def ask_for_preview(
-    board: Board, *, source: JobSource | None = None, max_pages: int | None = None
-) -> str:
-    """Returns the key of its task. `source` lends its token and its need for a browser."""
+def ask_for_preview(board: Board, *, source: JobSource | None = None) -> str:
+    """Returns the key of its task. `source` lends its binding's settings, saved or not."""
+    settings = {name: getattr(source.binding, name) for name in SETTINGS} if source else {}
     task = Task(
         kind=Kind.PREVIEW,
         input_key=f"{Kind.PREVIEW}:{uuid4().hex}",
         family=board.family,
         rate_key_id=adapters.rate_key(board),
         priority=Priority.WAITED_FOR,
-        input={"board": board.model_dump(), "max_pages": max_pages, "of": source and source.pk},
+        input={"board": board.model_dump(), "settings": settings, "of": source and source.pk},
     )
     queue([task])
     return str(Task.objects.exclude(state=Task.State.DONE).get(input_key=task.input_key).pk)
@@ -44,10 +44,10 @@ def withdraw_preview(key: str) -> None:
 
 def add_preview(message: Message, task: Task) -> None:
     message.board = Board.model_validate(task.input["board"])
-    message.max_pages = task.input["max_pages"]
+    for name, value in task.input["settings"].items():
+        setattr(message, name, value)
     if source := JobSource.objects.filter(pk=task.input["of"], url=message.board.url).first():
         message.token = source.binding.token
-        message.needs_rendering = source.binding.needs_rendering
 
 
 def keep_preview(task: Task, result: Result) -> None:

@@ -10,8 +10,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from scraping import adapters
+from scraping.contract.errors import ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
+from scraping.countries import Countries
 from scraping.urls import plain_form
 from sources.audit import Actor, record, record_each
 from sources.models import Binding, JobSource, Tag
@@ -119,6 +121,21 @@ def confirm_drop(source: JobSource, *, by: Actor) -> None:
 
 
 @transaction.atomic
+def rename(source: JobSource, name: str, *, by: Actor) -> None:
+    if JobSource.objects.filter(pk=source.pk).exclude(name=name).update(name=name):
+        record(by, "rename", source, name=[source.name, name])
+
+
+def check_config(family: str, config: dict[str, Any]) -> None:
+    """Raises a ValueError that says what is wrong."""
+    adapters.get(family).check_config(config)
+    try:
+        Countries.of(config)
+    except ScrapeError as error:
+        raise ValueError(str(error)) from None
+
+
+@transaction.atomic
 def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
     binding = Binding.objects.select_for_update().get(source=source)
     changed = {name: value for name, value in settings.items() if getattr(binding, name) != value}
@@ -127,9 +144,16 @@ def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
     revision = F("revision") + int(bool(SCOPE_SETTINGS & changed.keys()))
     Binding.objects.filter(source=source).update(**changed, revision=revision)
     _read_now(source)
+    pairs = {name: (getattr(binding, name), value) for name, value in changed.items()}
+    old, new = pairs.pop("config", ({}, {}))
+    pairs |= {
+        f"config.{key}": (old.get(key), new.get(key))
+        for key in sorted(old | new)
+        if old.get(key) != new.get(key)
+    }
     shown = {
-        name: "(secret)" if name == "token" else [str(getattr(binding, name)), str(value)]
-        for name, value in changed.items()
+        name: "(secret)" if name == "token" else ["none" if v is None else str(v) for v in pair]
+        for name, pair in pairs.items()
     }
     record(by, "reconfigure", source, **shown)
 

@@ -101,7 +101,7 @@ def draft_from(values: dict[str, Any]) -> JobSource:
     """A checked but unsaved source, from values by field name. Raises ValueError."""
     values = dict(values)
     url, family, key = values.pop("url"), values.pop("family_id", ""), values.pop("key", "")
-    source = draft_source(_board(url, family, key, values.get("config", {})))
+    source = draft_source(board_as(url, family, key, values.get("config", {})))
     if "home_url" in values:
         values["home_url"] = tidy_url(values["home_url"])
     for name, value in values.items():
@@ -114,7 +114,7 @@ def draft_from(values: dict[str, Any]) -> JobSource:
     return source
 
 
-def _board(url: str, family: str, key: str, config: dict[str, Any]) -> Board:
+def board_as(url: str, family: str, key: str, config: dict[str, Any]) -> Board:
     found = board_of(url)
     if not family and found.family == adapters.PAGE and "items" in config:
         family = "configured"

@@ -28,12 +28,12 @@ class CannotSwitch(Exception):
 def switch(source: JobSource, board: Board, by: Actor) -> JobSource:
     """Returns the source that now reads the board. If another did already, this one is paused."""
     source = _locked(source)
-    if source.identity == identity_of(board):
+    if (source.identity, source.family_id) == (identity_of(board), board.family):
         return source
     is_page = source.family_id == adapters.PAGE
     home_url = source.url if is_page else source.home_url
     source.suggestions.filter(url=board.url).delete()
-    if other := JobSource.objects.filter(identity=identity_of(board)).first():
+    if other := _another(source, board):
         JobSource.objects.filter(pk=other.pk, home_url="").update(home_url=home_url)
         _decline(source, board)
         pause(source, by=by)
@@ -78,7 +78,7 @@ def switch_back(source: JobSource, by: Actor) -> JobSource:
     left, page = source.board, adapters.board_for(source.home_url)
     settings = source.home_settings
     source.home_url, source.home_identity, source.home_settings = "", "", {}
-    if other := JobSource.objects.filter(identity=identity_of(page)).first():
+    if other := _another(source, page):
         source.save(update_fields=["home_url", "home_identity", "home_settings"])
         resume(other, by=by)
         _read_now(other)
@@ -92,6 +92,10 @@ def switch_back(source: JobSource, by: Actor) -> JobSource:
 
 def _locked(source: JobSource) -> JobSource:
     return JobSource.objects.select_for_update().get(pk=source.pk)
+
+
+def _another(source: JobSource, board: Board) -> JobSource | None:
+    return JobSource.objects.filter(identity=identity_of(board)).exclude(pk=source.pk).first()
 
 
 def _repoint(source: JobSource, board: Board, **settings: Any) -> None:

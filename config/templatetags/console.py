@@ -8,6 +8,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from scraping.urls import web_link
+from sources.advice import ADVICE, Advice
+from sources.models import OperatorAction
 
 register = template.Library()
 
@@ -64,5 +66,27 @@ def number(value: float | None) -> str:
 
 
 @register.filter
+def percent(part: float, whole: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(100 * part / whole):,}%"
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def advice(category: str) -> Advice | None:
+    return ADVICE.get(category)
+
+
+@register.filter
+def details(action: OperatorAction) -> str:
+    """A setting that was changed is recorded as its old and its new value."""
+    is_change = action.action in ("reconfigure", "rename")
+    glue = " → " if is_change else ", "
+    return "; ".join(
+        f"{words(name)}: {glue.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in action.detail.items()
+    )

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
-from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
+from django_htmx.http import trigger_client_event
 
 T = TypeVar("T")
 View = Callable[..., HttpResponse]
@@ -29,7 +29,7 @@ def needs(permission: str) -> Callable[[View], View]:
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             if not admin.site.has_permission(request):
                 if is_htmx(request):  # else the login page would be swapped into a table
-                    return HttpResponseClientRefresh(status=401)
+                    return HttpResponse(status=401, headers={"HX-Refresh": "true"})
                 return redirect_to_login(request.get_full_path())
             require(request, permission)
             return view(request, *args, **kwargs)
@@ -61,8 +61,12 @@ def render_page(
 
 def done(message: str, *, failed: bool = False) -> HttpResponse:
     """The answer to an action: it closes the dialog, shows a notice and refreshes live parts."""
-    notice = {"message": message, "failed": failed}
-    return trigger_client_event(HttpResponse(status=204), "done", notice)
+    return tell(HttpResponse(status=204), message, failed=failed)
+
+
+def tell(response: HttpResponse, message: str, *, failed: bool = False) -> HttpResponse:
+    notice = {"message": message[:500], "failed": failed, "target": "body"}
+    return trigger_client_event(response, "done", notice)
 
 
 class Pager(Generic[T]):

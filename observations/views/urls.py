@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from observations.views import ad, ads
+
+urlpatterns = [
+    path("ads/", ads.ad_list, name="ads"),
+    path("ads/<slug:pk>/", ad.ad_page, name="ad"),
+    path("ads/<slug:pk>/evidence/<slug:digest>/", ad.evidence_page, name="evidence"),
+]

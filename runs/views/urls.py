@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from runs.views import overview
+
+urlpatterns = [
+    path("overview/", overview.overview, name="overview"),
+]

@@ -1,57 +1,48 @@
-from typing import Any, cast
+from typing import Any
 
-from django.contrib import admin
-from django.contrib.admin.views.decorators import staff_member_required
-from django.contrib.auth.decorators import permission_required
-from django.contrib.auth.models import User
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_POST
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 
-from runs.shifts import wake
-from scraping.urls import BadURL
-from sources import services
-from sources.models import JobSource
-
-ACTIONS = {"pause": services.pause, "resume": services.resume, "rerun": services.rerun}
+from config.views.pages import Pager, is_htmx, needs, render_page
+from sources.models import CATEGORIES, Family, JobSource, State, Tag
+from sources.views.actions import allowed_actions
+from sources.views.filters import ORDERS, SUGGESTED, SourceFilter, count_by_state, with_suggestions
+from sources.views.rows import rows_for
 
 
-@staff_member_required
-@permission_required("sources.view_jobsource", raise_exception=True)
+@needs("sources.view_jobsource")
 def source_list(request: HttpRequest) -> HttpResponse:
-    if "HX-Request" in request.headers:
-        return render(request, "sources/rows.html", _rows(request))
-    context = admin.site.each_context(request) | _rows(request) | {"title": "Sources"}
-    return render(request, "sources/list.html", context)
-
-
-@require_POST
-@staff_member_required
-@permission_required("sources.add_jobsource", raise_exception=True)
-def add(request: HttpRequest) -> HttpResponse:
-    url = request.POST.get("url", "")
-    try:
-        source, is_new = services.add_source(url, by=cast(User, request.user), urgent=True)
-    except BadURL as error:
-        return render(request, "sources/add.html", {"url": url, "error": error})
-    wake()
-    response = render(request, "sources/add.html", {"source": source, "is_new": is_new})
-    response["HX-Trigger"] = "sources-changed"
-    return response
-
-
-@require_POST
-@staff_member_required
-@permission_required("sources.change_jobsource", raise_exception=True)
-def act(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    if action not in ACTIONS:
-        raise Http404
-    ACTIONS[action](get_object_or_404(JobSource, pk=pk), by=cast(User, request.user))
-    wake()
-    return HttpResponse(status=204, headers={"HX-Trigger": "sources-changed"})
+    context = _rows(request)
+    if is_htmx(request):
+        return render(request, "sources/rows.html", context)
+    context |= {
+        "families": Family.objects.filter(name__in=JobSource.objects.values("family")),
+        "tags": Tag.objects.values_list("name", flat=True).distinct(),
+        "categories": CATEGORIES,
+        "orders": [(name, label) for name, (label, _) in ORDERS.items()],
+        "actions": allowed_actions(request),
+    }
+    return render_page(request, "sources/list.html", "Sources", context)
 
 
 def _rows(request: HttpRequest) -> dict[str, Any]:
-    sources = JobSource.objects.failing_first().select_related("family", "binding")
-    return {"page": Paginator(sources, 50).get_page(request.GET.get("page"))}
+    form = SourceFilter(request.GET)
+    matching = form.in_any_state()
+    counts = count_by_state(matching)
+    everything = sum(counts.values())
+    counts |= {"": everything, SUGGESTED: with_suggestions(matching).count()}
+    state = form.cleaned_data.get("state", "")
+    tabs = [("", "All"), *State.choices, (SUGGESTED, "Board found")]
+    pager = Pager(request, form.sources().values_list("pk", flat=True))
+    return {
+        "pager": pager,
+        "rows": rows_for(pager.rows),
+        "state": state,
+        "tabs": [
+            (name, label, counts.get(name, 0))
+            for name, label in tabs
+            if counts.get(name) or name in ("", state)
+        ],
+        "total": counts.get(state, 0),
+        "has_sources": bool(everything) or JobSource.objects.exists(),
+    }

@@ -15,8 +15,10 @@ function tell(message, failed) {
 
 on("done", ({ detail }) => {
   dialog.close();
+  if (!detail.failed) all("[data-row]").forEach((box) => (box.checked = false));
   tell(detail.message, detail.failed);
 });
+on("added", () => document.getElementById("add").reset());
 on("htmx:sendError", () => tell("JobCache does not answer. What you see may be out of date.", true));
 on("htmx:responseError", ({ detail: { xhr } }) =>
   tell(xhr.status === 403 ? "You may not do that." : `That failed (HTTP ${xhr.status}).`, true),
@@ -39,13 +41,14 @@ function isInUse(part) {
   return (
     isPressing ||
     dialog.open ||
+    part.querySelector("[data-row]:checked") || // or a ticked row could move off the page
     (!selection.isCollapsed && selection.containsNode(part, true)) ||
     (focused && focused.matches("textarea, select, input:not([type=checkbox])")) ||
     (focused && !focused.id && focused.matches(":focus-visible"))
   );
 }
 
-const isPoll = (config) => config.triggeringEvent === undefined || config.triggeringEvent?.type === "hx:poll:trigger";
+const isPoll = (config) => !config.triggeringEvent;
 const KEPT = { "input[type=checkbox][id]": "checked", "details[id]": "open" };
 let kept = [];
 
@@ -99,6 +102,9 @@ on("change", ({ target }) => {
   if (target.id === "tick-all") all("[data-row]").forEach((box) => (box.checked = target.checked));
   showSelection();
 });
+
+// Unfold takes every file input for a part of its own widget, and throws if it is not.
+addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
 
 addEventListener("keydown", (event) => {
   const search = document.querySelector("main input[type=search]");

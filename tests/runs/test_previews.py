@@ -21,7 +21,7 @@ def test_it_shows_jobs_and_stores_none(jobcache, internet, tmp_path):
     found = preview(jobcache)
     assert found["listed"] == 30
     assert [job["title"] for job in found["jobs"]] == ["Köchin"] * 8
-    assert not (Ad.objects.exists() or Job.objects.exists() or JobSource.objects.exists())
+    assert [model.objects.count() for model in (Ad, Job, JobSource)] == [0, 0, 0]
     assert not (tmp_path / "evidence").exists()
     assert ScrapeEvent.objects.get().requests == 1
 

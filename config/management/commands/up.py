@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.core.management.base import CommandParser
 
+from config.groups import install_groups
 from config.management.base import StoreCommand
 from config.processes.supervisor import Supervisor
 from runs.shifts import install_schedules
@@ -26,6 +27,7 @@ class Command(StoreCommand):
     def handle(self, *, port: int, demo: bool, **options: Any) -> None:
         _check_port(port)
         install_schedules()
+        install_groups()
         if demo and not JobSource.objects.exists():
             from scraping.fake import DEMO_SOURCES
 

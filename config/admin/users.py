@@ -1,0 +1,56 @@
+"""Django's users and groups, in the console's look and in its log of actions."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+from unfold import forms
+from unfold.admin import ModelAdmin
+
+from config.views.pages import actor
+from sources.audit import record
+
+admin.site.unregister([User, Group])
+
+
+class RecordedAdmin(ModelAdmin):  # type: ignore[misc]
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        record(actor(request), f"add {self.opts.verbose_name}", obj)
+        return super().log_addition(request, obj, message)
+
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        entry = super().log_change(request, obj, message)
+        action = f"change {self.opts.verbose_name}"
+        record(actor(request), action, obj, what=entry.get_change_message())
+        return entry
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for obj in queryset:
+            record(actor(request), f"delete {self.opts.verbose_name}", obj)
+        return super().log_deletions(request, queryset)
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin, RecordedAdmin):  # type: ignore[type-arg]
+    form = forms.UserChangeForm
+    add_form = forms.UserCreationForm
+    change_password_form = forms.AdminPasswordChangeForm
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
+    list_display = ("username", "member_of", "is_superuser", "is_active", "last_login")
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff |= not change  # the console is all that a user can log in to
+        super().save_model(request, obj, form, change)
+
+    def member_of(self, user: User) -> str:
+        return ", ".join(group.name for group in user.groups.all())
+
+
+@admin.register(Group)
+class GroupAdmin(auth_admin.GroupAdmin, RecordedAdmin):
+    pass

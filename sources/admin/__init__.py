@@ -1,0 +1,3 @@
+from sources.admin import bindings, records, sources
+
+__all__ = ["bindings", "records", "sources"]

@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldBooleanWidget
+
+from config.views.pages import actor
+from runs.shifts import wake
+from scraping.admin import ReadOnlyAdmin
+from sources import services
+from sources.models import Binding
+
+SETTINGS = ["freshness", "detail_freshness", "max_pages", "needs_rendering", "risk", "config"]
+
+
+class BindingForm(forms.ModelForm):  # type: ignore[type-arg]
+    """The employer's token can be replaced or removed, and is never sent back to a browser."""
+
+    new_token = forms.CharField(
+        required=False,
+        max_length=500,
+        help_text="The employer's API token. Left empty, it stays as it is.",
+        widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+    )
+    remove_token = forms.BooleanField(required=False, widget=UnfoldBooleanWidget)
+
+    class Meta:
+        model = Binding
+        fields = SETTINGS
+
+    def clean_config(self) -> dict[str, Any]:
+        config = self.cleaned_data["config"] or {}
+        if not isinstance(config, dict):
+            raise forms.ValidationError('It must be a JSON object, such as {"countries": ["CH"]}.')
+        try:
+            services.check_config(self.instance.adapter_id, config)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+        return config
+
+
+@admin.register(Binding)
+class BindingAdmin(ReadOnlyAdmin):
+    list_display = ["source", "adapter", "freshness", "max_pages", "risk", "next_read_at"]
+    list_filter = ["source__family", "risk", "needs_rendering"]
+    list_select_related = ["source", "adapter"]
+    search_fields = ["source__url", "source__name"]
+    readonly_fields = ["source", "adapter", "next_read_at", "has_token"]
+    form = BindingForm
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("sources.change_binding")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        token = ["new_token", "remove_token"] if self.has_change_permission(request) else []
+        return ["source", "adapter", "next_read_at", *SETTINGS, "has_token", *token]
+
+    def save_model(self, request: HttpRequest, obj: Binding, form: Any, change: bool) -> None:
+        changed = {name: form.cleaned_data[name] for name in form.changed_data if name in SETTINGS}
+        if form.cleaned_data["new_token"] or form.cleaned_data["remove_token"]:
+            changed["token"] = form.cleaned_data["new_token"]
+        services.reconfigure(obj.source, by=actor(request), **changed)
+        wake()
+
+    @admin.display(boolean=True)
+    def has_token(self, binding: Binding) -> bool:
+        return bool(binding.token)
