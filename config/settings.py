@@ -24,6 +24,8 @@ PROVIDERS = {"real": "scraping.fetch.providers.real", "fake": "scraping.fake.pro
 ]
 EXECUTORS = env.executors
 MODEL_FIELDS = env.JOBCACHE_MODEL_FIELDS
+if env.PROVIDERS == "fake":
+    EXECUTORS, MODEL_FIELDS = {"firecrawl-cloud": {}, "model": {"name": "fake"}}, True
 DAILY_CREDITS, DAILY_TOKENS = env.FIRECRAWL_DAILY_CREDITS, env.OPENAI_DAILY_TOKENS
 FETCH_OPTIONS: dict[str, Any] = {"allow_hosts": env.JOBCACHE_ALLOW_HOSTS}
 ALERT_WEBHOOK = env.JOBCACHE_ALERT_WEBHOOK

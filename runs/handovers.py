@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from observations.models import Job
 from runs import planner
+from runs.import_results import asked_for
 from runs.models import RateKey, Task
 from scraping import adapters
 from scraping.contract.errors import Category, Problem
@@ -24,25 +25,25 @@ def site_key(task: Task) -> str:
     """The key under which a task that was handed over began."""
     if task.kind == Kind.DISCOVER and task.source:
         return adapters.rate_key(task.source.board)
-    job = Job.objects.filter(id__in=task.input.get("jobs", [])).first()
-    return adapters.rate_key(job.ref.board) if job else ""
+    jobs = [job.ref for job in Job.objects.filter(id__in=task.input.get("jobs", []))]
+    return next((adapters.rate_key(job.board) for job in jobs or asked_for(task)), "")
 
 
-def split_rests(task: Task, result: Result) -> Problem | None:
+def split_rests(task: Task, result: Result) -> tuple[Result, Problem | None]:
     """Under a service's key, give the site its rest, and leave the service's on the result."""
     if not (route := held_route(task)):
-        return None
+        return result, None
     rest = max(settings.HOST_SPACING, result.cool_down)
     until = timezone.now() + timedelta(seconds=rest)
     site = RateKey.objects.filter(key=site_key(task))
     site.filter(free_at__lt=until).update(free_at=until)
     if result.cool_down:
         site.filter(cooling_until__lt=until).update(cooling_until=until)
-    result.cool_down = result.routing.rest
+    result = result.model_copy(update={"cool_down": result.routing.rest})
     if not result.routing.rest:
-        return None
+        return result, None
     message = f"{route} asked for a rest of {result.routing.rest:.0f} seconds. The page waits."
-    return Problem(category=Category.RATE_LIMITED, message=message)
+    return result, Problem(category=Category.RATE_LIMITED, message=message)
 
 
 def hand_over(task: Task, result: Result) -> None:

@@ -17,6 +17,7 @@ from scraping.contract.routing import BLOCKS_BEFORE_CLOUD, METERED, Route, rate_
 from scraping.models import ExecutorPause, PageCache, ScrapeRoute
 from scraping.urls import host_of
 
+MAY_SPEND = (Kind.DISCOVER, Kind.FETCH_DETAIL, Kind.ANNOTATE)  # the others cannot be handed over
 BUDGET_PERIOD = timedelta(days=1)
 PREFER_CLOUD_FOR = timedelta(days=7)
 
@@ -47,8 +48,8 @@ def add_routing(message: Message, task: Task) -> None:
         return
     routing, routes = message.routing, usable_routes()
     routing.closed = {route: why for route, why in paused_routes().items() if route in routes}
-    if task.kind in (Kind.PREVIEW, Kind.SCOUT):
-        routing.closed |= {route: _not_in_preview(route) for route in routes & METERED.keys()}
+    if task.kind not in MAY_SPEND:
+        routing.closed |= {route: _not_for_a_look(route) for route in routes & METERED.keys()}
     routing.routes = routes - routing.closed.keys()
     if Route.CLOUD in routes:
         routing.credits = credits_left()
@@ -103,8 +104,8 @@ def _add_history(message: Message) -> None:
             message.routing.prefer_cloud.add(known.domain)
 
 
-def _not_in_preview(route: Route) -> Problem:
-    message = f"This needs {route}, which a preview does not use. Add the source to read it."
+def _not_for_a_look(route: Route) -> Problem:
+    message = f"This needs {route}, which only a source's own reads use."
     return Problem(category=Category.NEEDS_SETUP, message=message)
 
 

@@ -99,6 +99,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     task, result = lease.task, submission.result
     receipt = Receipt(submission.receipt.tally.copy())
     offline = note_connection(task.rate_key_id, result)
+    result, resting = split_rests(task, result)
     task.state = Task.State.DONE
     if "import" in task.input:
         receipt.tally, result = store_import(task, result, origin)
@@ -121,7 +122,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
         _advance_listing(lease, result, origin, receipt, offline)
     PageCache.objects.remember(ROBOTS_SCOPE, result.robots)
     note_routing(task, result)
-    receipt.problem = split_rests(task, result) or receipt.problem
+    receipt.problem = resting or receipt.problem
     lease.submitted = True
     broker.end(lease, result, receipt.problem, receipt.tally)
     task.save(update_fields=["state", "input", "read"])

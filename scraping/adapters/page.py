@@ -8,7 +8,7 @@ from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
-from scraping.pages import loading, sitemaps, walk
+from scraping.pages import firecrawl_map, loading, model_links, sitemaps, walk
 from scraping.pages.reader import JobPageAdapter
 from scraping.pages.sites import Employer
 
@@ -39,17 +39,26 @@ class CareersPage(JobPageAdapter):
             self.check_config(board.config)
         except ValueError as error:
             raise ScrapeError(Category.NEEDS_SETUP, str(error)) from None
+        if model_links.is_for_model(request):
+            return model_links.load_picks(request, web)
+        if firecrawl_map.is_firecrawl_map(request):
+            return firecrawl_map.load_firecrawl_map(request, web)
         if sitemaps.is_map(request):
             return sitemaps.load_map(request, web)
         return loading.load_listing(request, web)
 
     def discover(self, board: Board, response: Response) -> Page:
+        if model_links.is_for_model(response.request):
+            return model_links.read_picks(response)
         employer = Employer([board.url, response.url], board.config.get("allowed_hosts", []))
         if sitemaps.is_map(response.request):
             return sitemaps.read_map(response, employer, near=board.url)
         page = walk.read_page(response, employer, board.config.get("selector") or "")
         if board.config.get("use_sitemap") and not response.request.state:
             page.next.append(sitemaps.first_map_request(response.url))
+            page.note = None
+        if board.config.get("use_map") and not response.request.state:
+            page.next.append(firecrawl_map.firecrawl_map_request(response.url))
             page.note = None
         return page
 

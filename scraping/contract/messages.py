@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from scraping.contract.errors import Problem
 from scraping.contract.hashing import digest
-from scraping.contract.routing import Routing, RoutingReport
+from scraping.contract.routing import Route, Routing, RoutingReport
 from scraping.contract.vocabulary import Fields, Link
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
@@ -65,6 +65,7 @@ class Request(Model):
     allow: tuple[int, ...] = ()  # statuses to hand back as they are, redirects among them
     chain: str = ""  # tells runs of pages apart, where a listing is split by facet or language
     state: dict[str, Any] = Field(default_factory=dict)  # the adapter's own notes
+    needs: Route | None = None  # without that executor, the request is left out
 
     @property
     def key(self) -> str:

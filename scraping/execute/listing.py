@@ -22,7 +22,7 @@ from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
 from scraping.fetch.conditional import conditional, validators
 from scraping.fetch.response import Response
-from scraping.fetch.services.turns import Handover
+from scraping.fetch.services.turns import Handover, is_set_up
 from scraping.fetch.web import Web
 
 MAX_PROBLEMS = 20
@@ -193,14 +193,16 @@ class Listing:
             boards = {board.url: board for board in [*(progress.boards or []), *page.boards]}
             self.result.boards = progress.boards = list(boards.values())
         progress.gaps = [*progress.gaps, *page.gaps][:MAX_PROBLEMS]
-        progress.notes = [*progress.notes, *page.notes][:MAX_PROBLEMS]
+        onward = [r for r in page.next if not r.needs or is_set_up(self.web, r.needs)]
+        if not any(r.needs for r in onward):  # else that executor has the last word on the page
+            progress.notes = [*progress.notes, *page.notes][:MAX_PROBLEMS]
         if progress.total is None:
             progress.total = page.total
         elif page.total not in (None, progress.total):
             progress.gaps.append(_shifted(progress.total, page.total))
         self._count_part(request.chain, page)
         taken = progress.asked | {waiting.key for waiting in progress.pending}
-        later = {r.key: r for r in page.next if r.key not in taken}.values()
+        later = {r.key: r for r in onward if r.key not in taken}.values()
         # A chain is finished before the next begins, which gives it less time to shift.
         progress.pending[:0] = [r for r in later if r.chain and r.chain == request.chain]
         progress.pending += [r for r in later if not r.chain or r.chain != request.chain]

@@ -79,6 +79,7 @@ class Attempts:
             self.failures.append(error)
             return None
         response.route = self.web.result.route = route
+        self.web.last_url = response.url
         if response.url != self.request.url:
             self.web.providers.check_address(response.url, route)
             self.web.check_robots(response.url)

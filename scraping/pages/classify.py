@@ -170,6 +170,7 @@ def _lack(response: Response, purpose: Purpose) -> tuple[Kind, str] | None:
     is_blank = len(own_text) < SHORTEST_AD and (purpose == "job" or not has_links)
     is_waiting = len(own_text) < BARE and (WAITING.within(own_text) or "{{" in own_text)
     has_gap = purpose == "listing" and not is_home(document.url) and _has_an_empty_slot(document)
+    has_gap = has_gap and response.route == "http"  # once its scripts have run, it is just empty
     is_shell = document.runs_scripts and (is_blank or is_waiting or has_gap)
     if not (is_shell or not (document.text or has_links)) or _offers_something(response, purpose):
         return None

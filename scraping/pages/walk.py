@@ -13,6 +13,7 @@ from scraping.pages.boards import embedded_job
 from scraping.pages.classify import Kind, classify, is_html
 from scraping.pages.document import Document
 from scraping.pages.leads import CAREERS_PAGE, DETOUR, FRAME, JOBS, THE_LIST
+from scraping.pages.model_links import offer_to_model
 from scraping.pages.sites import Employer
 from scraping.pages.survey import Survey
 from scraping.urls import bare_host, plain_form
@@ -65,6 +66,8 @@ def read_page(response: Response, employer: Employer, selector: str) -> Page:
     if foreign := survey.jobs.foreign:
         host = bare_host(urlsplit(foreign[0].url))
         _note(page, f"Jobs on {host} are left out. To read them, add it to `allowed_hosts`.")
+    else:
+        offer_to_model(page, survey)
     return page
 
 
