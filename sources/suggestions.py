@@ -16,7 +16,7 @@ HOME_MARKET = ["CH", "EU"]
 
 def suggest(source: JobSource, boards: list[Board], *, is_all: bool) -> None:
     """If these are all that its pages embed now, older suggestions go. Dismissed ones stay so."""
-    new = [board for board in boards if identity_of(board) != source.identity]
+    new = [b for b in boards if (identity_of(b), b.family) != (source.identity, source.family_id)]
     Suggestion.objects.bulk_create(
         [
             Suggestion(source=source, family_id=b.family, key=b.key, url=b.url, config=b.config)

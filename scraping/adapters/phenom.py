@@ -1,7 +1,7 @@
 import json
 import re
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import SplitResult, quote, urlsplit
 
 from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref
 from scraping.adapters.keys import checked_id
@@ -52,6 +52,12 @@ class Phenom(SearchAdapter):
     label = "Phenom"
     risk = "medium"
 
+    def detect_on_any_host(self, url: SplitResult) -> Board | None:
+        found = IN_PATH.match(url.path)
+        if not found or url.path.rstrip("/") != found[0] + LISTING:
+            return None
+        return self._site(origin(url.geturl()) + found[0], f"{found[2]}_{found[1]}")
+
     def detect_in_page(self, url: str, html: str) -> list[Board]:
         if "phApp" not in html or not ("phenompeople" in html or "widgetApiEndpoint" in html):
             return []
@@ -63,7 +69,7 @@ class Phenom(SearchAdapter):
         locale = _setting(settings, "locale").lower()
         if not re.fullmatch(r"[a-z]+_[a-z]+", locale):
             locale = f"{in_path[2]}_{in_path[1]}" if in_path else "en_global"
-        return [self.board(f"{urlsplit(base).hostname}/{locale}", base + LISTING)]
+        return [self._site(base, locale)]
 
     def request(self, board: Board, filters: Filters, offset: int) -> Request:
         locale = board.key.partition("/")[2]
@@ -133,6 +139,9 @@ class Phenom(SearchAdapter):
                 valid_through=raw.get("postingEndDate"),
             )
         ]
+
+    def _site(self, base: str, locale: str) -> Board:
+        return self.board(f"{urlsplit(base).hostname}/{locale}", base + LISTING)
 
 
 def _setting(html: str, name: str) -> str:

@@ -19,6 +19,8 @@ from scraping.urls import bare_host, origin, segments
 
 HOST = re.compile(r"(?:([\w-]+)\.)?(wd\d+)\.myworkday(?:jobs|site)\.com")
 LOCALE = re.compile(r"[a-z]{2}-[a-z]{2}|de|en|es|fr|it|nl|pt", re.IGNORECASE)
+APPLYING = re.compile(r"/apply(/.*)?$|/$")
+JOB_FOLDER = re.compile(r"/(?:job|details)/")
 EXCLUSIVE_FACETS = ("jobFamilyGroup", "jobFamily", "workerSubType", "timeType")
 VOLATILE = ("postedOn", "timeLeftToApply")  # "Posted 3 Days Ago" is no change to a job
 ENDED = re.compile(rb'"errorCode"\s*:\s*"S2[12]"')
@@ -47,7 +49,8 @@ class Workday(SearchAdapter):
         prefix = "" if host[1] else f"/recruiting/{tenant.lower()}"
         key = f"{host[1] or tenant.lower().replace('_', '-')}.{host[2]}/{site.lower()}"
         board = self.board(key, f"https://{host[0]}{prefix}/{site.lower()}")
-        return self._job(board, rest) or board
+        found_at = origin(url.geturl()) + APPLYING.sub("", url.path)
+        return self._job(board, rest, "" if "cxs" in path else found_at) or board
 
     def rate_key(self, board: Board) -> str:
         """Each data centre throttles by itself."""
@@ -82,7 +85,7 @@ class Workday(SearchAdapter):
         return Entry(job, _lasting(item), parse=False, needs_detail=True)
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
-        path = job.url.removeprefix(job.board.url)
+        path = "/job/" + JOB_FOLDER.split(job.url, maxsplit=1)[1]
         request = Request(url=_api(job.board) + path, headers=JSON, allow=(403, 404))
         response = _send(job.board, request, web)
         if ENDED.search(response.body[:1000]):
@@ -119,7 +122,7 @@ class Workday(SearchAdapter):
             )
         ]
 
-    def _job(self, board: Board, path: list[str]) -> JobRef | None:
+    def _job(self, board: Board, path: list[str], url: str = "") -> JobRef | None:
         """`job/{place}/{title}_{id}`: the place and the title may change, the id does not."""
         if "apply" in path:
             path = path[: path.index("apply")]
@@ -128,7 +131,7 @@ class Workday(SearchAdapter):
         if not (job_id := path[-1].partition("_")[2] if "_" in path[-1] else path[-1]):
             return None
         identity = f"https://{board.key.replace('/', '.myworkdayjobs.com/')}/job/_"
-        url = "/".join([board.url, "job", *(quote(part, safe="") for part in path[1:])])
+        url = url or "/".join([board.url, "job", *(quote(part, safe="") for part in path[1:])])
         return job_ref(board, identity + quote(job_id, safe=""), job_id, url)
 
 

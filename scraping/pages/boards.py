@@ -11,7 +11,7 @@ from scraping.contract.messages import Board, JobRef
 from scraping.pages.document import Document
 from scraping.pages.paths import Hint, hint
 from scraping.pages.sites import Employer
-from scraping.urls import web_link
+from scraping.urls import origin, web_link
 
 MAX_BOARDS = 20
 # Wherever it stands: in a link, a frame, a script's source or a widget's settings.
@@ -35,6 +35,9 @@ def marked(document: Document) -> list[Board]:
 
 
 def boards(document: Document) -> list[Board]:
+    """A page that is a board itself names others only as the place where one applies."""
+    if own := [b for b in document.view(marked) if b.url.startswith(f"{origin(document.url)}/")]:
+        return distinct_boards(own)
     return distinct_boards([*document.view(marked), *document.view(mentioned)])
 
 

@@ -29,6 +29,8 @@ def record(number, title, **more):
 
 
 class Board(Example):
+    url = f"{BASE}/search-results?keywords=claims"
+    other_urls = [f"{SITE}/ch/de/search-results"]
     marked_pages = {f"{BASE}/search-results": page({}), f"{BASE}/c/sales-jobs": page({})}
     job_forms = [f"{BASE}/job/R1", f"{BASE}/job/R1/?utm_source=mail"]
     job_aliases = [f"{BASE}/job/R1/Underwriter"]

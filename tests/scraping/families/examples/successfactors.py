@@ -56,7 +56,6 @@ class Feed(Example):
     malformed = {"id": "none", "title": "Nobody"}
     jobs_for_three_pages = None
     brand = ""
-    can_import = False
 
     def publish(self, internet, jobs):
         pages = {SITE + self.brand + path(job): job_page(job["title"], ENGLISH) for job in jobs}
