@@ -1,10 +1,12 @@
 import re
 from datetime import datetime
+from functools import partial
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
 from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref, sections
 from scraping.adapters.keys import checked_id, is_key
+from scraping.adapters.optional import with_translations
 from scraping.adapters.paging import Facet, Filters, Results, Search, SearchAdapter, facet_value
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -28,8 +30,8 @@ FACETS = {
 }
 # Beside these, a listing holds ranks and flags that change by the hour.
 LASTING = ("Id", "Title", "PostedDate", "PostingEndDate", "PrimaryLocation", "WorkplaceTypeCode")
-TEXTS = ("ExternalDescriptionStr", "ExternalResponsibilitiesStr", "ExternalQualificationsStr")
-ABOUT = ("OrganizationDescriptionStr", "CorporateDescriptionStr")
+TEXTS = """ExternalDescriptionStr ExternalResponsibilitiesStr ExternalQualificationsStr
+    OrganizationDescriptionStr CorporateDescriptionStr""".split()
 LABELS = {
     "JobSchedule": "Schedule",
     "ContractType": "Contract type",
@@ -121,42 +123,48 @@ class Oracle(SearchAdapter):
         return Entry(job, raw, parse=False, needs_detail=True, countries=countries)
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
-        url = (
-            f"{origin(job.board.url)}{API}/recruitingCEJobRequisitionDetails?expand=all"
-            f"&onlyData=true&finder=ById;Id=%22{job.external_id}%22,siteNumber={_site(job.board)}"
-        )
-        response = web.send(Request(url=url, allow=(302,)))
-        if not (found := response.job_list(dig(response.json(), "items"))):
-            raise ScrapeError(Category.GONE, "Oracle no longer has this job.")
-        if str(found[0]["Id"]) != job.external_id:
-            raise ValueError("it is another job")
-        return Payload({name: value for name, value in found[0].items() if "Flag" not in name})
+        return Payload(with_translations(job.board, partial(_record, job, web)))
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
-        others = each(raw, "secondaryLocations")
-        custom = [(dig(f, "Prompt"), dig(f, "Value")) for f in each(raw, "requisitionFlexFields")]
-        texts = [raw.get(name) for name in (*TEXTS, *ABOUT)]
-        return [
-            Posting(
-                title=raw.get("Title"),
-                description=sections(*((None, text) for text in dict.fromkeys(texts))),
-                language=raw.get("ContentLocale"),
-                company=raw.get("LegalEmployer"),
-                places=[
-                    Place(raw.get("PrimaryLocation"), country=raw.get("PrimaryLocationCountry")),
-                    *(Place(dig(o, "Name"), country=dig(o, "CountryCode")) for o in others),
-                ],
-                work_mode=WORK_MODES.get(str(raw.get("WorkplaceTypeCode"))),
-                skills=[dig(skill, "Skill") for skill in each(raw, "skills")],
-                labels=[*((label, raw.get(name)) for name, label in LABELS.items()), *custom],
-                department=raw.get("Department") or raw.get("Category") or raw.get("JobFunction"),
-                posted_at=raw.get("ExternalPostedStartDate"),
-                valid_through=raw.get("ExternalPostedEndDate"),
-            )
-        ]
+        return [_posting(version) for version in (raw, *each(raw, "translations"))]
 
     def _job(self, board: Board, job_id: str) -> JobRef:
         return job_ref(board, f"{board.url}/job/{job_id}", job_id)
+
+
+def _record(job: JobRef, web: Web, language: str) -> dict[str, Any]:
+    url = (
+        f"{origin(job.board.url)}{API}/recruitingCEJobRequisitionDetails?expand=all"
+        f"&onlyData=true&finder=ById;Id=%22{job.external_id}%22,siteNumber={_site(job.board)}"
+    )
+    headers = {"Ora-Irc-Language": language[:2]} if language else {}
+    response = web.send(Request(url=url, headers=headers, allow=(302,)))
+    if not (found := response.job_list(dig(response.json(), "items"))):
+        raise ScrapeError(Category.GONE, "Oracle no longer has this job.")
+    if str(found[0]["Id"]) != job.external_id:
+        raise ValueError("it is another job")
+    return {name: value for name, value in found[0].items() if "Flag" not in name}
+
+
+def _posting(raw: Any) -> Posting:
+    others = each(raw, "secondaryLocations")
+    custom = [(dig(f, "Prompt"), dig(f, "Value")) for f in each(raw, "requisitionFlexFields")]
+    return Posting(
+        title=raw.get("Title"),
+        description=sections(*((None, text) for text in dict.fromkeys(map(raw.get, TEXTS)))),
+        language=raw.get("ContentLocale"),
+        company=raw.get("LegalEmployer"),
+        places=[
+            Place(raw.get("PrimaryLocation"), country=raw.get("PrimaryLocationCountry")),
+            *(Place(dig(other, "Name"), country=dig(other, "CountryCode")) for other in others),
+        ],
+        work_mode=WORK_MODES.get(str(raw.get("WorkplaceTypeCode"))),
+        skills=[dig(skill, "Skill") for skill in each(raw, "skills")],
+        labels=[*((label, raw.get(name)) for name, label in LABELS.items()), *custom],
+        department=raw.get("Department") or raw.get("Category") or raw.get("JobFunction"),
+        posted_at=raw.get("ExternalPostedStartDate"),
+        valid_through=raw.get("ExternalPostedEndDate"),
+    )
 
 
 def _site_url(host: str, site: str) -> str:

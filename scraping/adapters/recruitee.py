@@ -1,3 +1,4 @@
+import re
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
@@ -11,8 +12,10 @@ from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
-from scraping.urls import segments
+from scraping.urls import bare_host, origin, plain_form, segments
 
+OWN_JOB = r"""href=["'](?:{})?(?:/l/\w+)?/o/"""
+HOSTED = re.compile(r"//([\w-]+\.recruitee\.com)")
 EMPLOYMENT_TYPES: dict[str, EmploymentType] = {
     "fulltime_permanent": "permanent",
     "parttime_permanent": "permanent",
@@ -53,6 +56,16 @@ class Recruitee(Adapter):
         board = self.board(key, f"https://{key}.recruitee.com")
         slug = _slug(url)
         return job_ref(board, _job_url(board, slug), "") if slug else board
+
+    def detect_in_page(self, url: str, html: str) -> list[Board]:
+        """A custom domain serves the same API. The vendor's address is better, if it is named."""
+        site = origin(url)
+        if "recruiteecdn.com" not in html or not re.search(OWN_JOB.format(re.escape(site)), html):
+            return []
+        addresses = [site, *(f"https://{host}" for host in HOSTED.findall(html))]
+        if any(self.detect(urlsplit(address)) for address in addresses):
+            return []
+        return [self.board(bare_host(urlsplit(site)), site)]
 
     def first_page(self, board: Board) -> Request:
         return Request(url=f"{board.url}/api/offers/")
@@ -158,7 +171,7 @@ def _slug(url: SplitResult) -> str:
 
 
 def _job_url(board: Board, slug: str) -> str:
-    return f"{board.url}/o/{quote(slug.lower(), safe='')}"
+    return plain_form(urlsplit(f"{board.url}/o/{quote(slug.lower(), safe='')}"))
 
 
 adapter = Recruitee()

@@ -5,6 +5,7 @@ import pytest
 from runs import messages
 from scraping.adapters.oracle import Oracle
 from sources import services
+from tests.scraping.families.example import FRENCH
 from tests.scraping.families.examples.oracle import API, Board, requisition
 
 WINDOW = 6
@@ -84,6 +85,20 @@ def test_it_closes_an_imported_job_that_oracle_no_longer_has(jobcache, internet)
 
     jobcache("import", Board.job_forms[0])
     assert jobcache.titles("closed") == ["Risk Analyst"]
+
+
+def test_it_reads_the_translations_that_there_are(jobcache, internet):
+    original = requisition(1, "Teller")
+    versions = {None: [original], "fr": [requisition(1, "Caissier", ExternalDescriptionStr=FRENCH)]}
+    Board().publish(internet, [original])
+    internet.pages[f"{API}/recruitingCEJobRequisitionDetails"] = lambda request: {
+        "items": versions.get(request.headers.get("Ora-Irc-Language"), [])
+    }
+    config = {"languages": ["de-DE", "fr-FR"]}
+    services.reconfigure(Board().add(jobcache), by="tests", config=config)
+
+    jobcache.read()
+    assert jobcache.titles() == ["Caissier", "Teller"]
 
 
 def test_it_stores_no_job_under_the_id_of_another(jobcache, internet):

@@ -6,7 +6,7 @@ import pytest
 
 from scraping.adapters.workday import Workday
 from sources import services
-from tests.scraping.families.example import ENGLISH
+from tests.scraping.families.example import ENGLISH, GERMAN
 from tests.scraping.families.examples import workday
 from tests.scraping.families.examples.workday import Board, Tenant, path_of, posting
 from tests.support.internet import Reply
@@ -117,7 +117,10 @@ class TestCap:
 def test_it_asks_only_for_the_wanted_countries(jobcache, internet, facet, values):
     facets = {facet: lambda n: values[n % 4], "jobFamilyGroup": lambda n: ("IT", "HR")[n % 2]}
 
-    assert read(jobcache, internet, Tenant(jobs(24, **facets)), ["CH", "EU"])[:2] == ("complete", 12)
+    assert read(jobcache, internet, Tenant(jobs(24, **facets)), ["CH", "EU"])[:2] == (
+        "complete",
+        12,
+    )
     assert len(details(internet)) == 12
 
 
@@ -141,6 +144,21 @@ def test_it_keeps_a_job_whose_title_changes(jobcache, internet):
 
     assert [ad["ad_id"] for ad in jobcache.ads("all")] == [before["ad_id"]]
     assert jobcache.titles() == ["Senior Chemist"]
+
+
+def test_it_reads_the_languages_that_the_source_asks_for(jobcache, internet):
+    job = posting(1, "Chemist")
+    tenant, german = Tenant([job]), posting(1, "Chemikerin", jobDescription=GERMAN)
+    internet.pages = tenant.pages(Board.api)
+    internet.pages[Board.api + path_of(job)] = lambda request: tenant.detail(
+        german if request.headers.get("Accept-Language") == "de-DE" else job
+    )
+    config = {"languages": ["de-DE", "fr-FR"]}
+    services.reconfigure(Board().add(jobcache), by="tests", config=config)
+
+    jobcache.read()
+    assert jobcache.titles() == ["Chemikerin", "Chemist"]
+    assert len({ad["role_id"] for ad in jobcache.ads()}) == 1
 
 
 def test_it_tries_the_tenant_with_an_underscore(jobcache, internet):

@@ -91,6 +91,23 @@ class Api(Example):
         internet.pages[f"{SITE}/api/offers/"] = Reply({"error": "Not Found"}, 404)
 
 
+class CustomDomain(Api):
+    site = "https://jobs.alpina.example"
+    url, board_forms, job_forms, job_aliases = "", [], [ADVISER["careers_url"]], []
+    marked_pages = {
+        f"{site}/l/de/": '<img src="//recruiteecdn.com/logo.png"><a href="/o/support-agent">Job</a>'
+    }
+    can_import = False  # its page is read as any other
+
+    def publish(self, internet, jobs):
+        internet.pages[f"{self.site}/api/offers/"] = {"offers": jobs}
+
+    def remove(self, internet):
+        moved = {"Location": "https://recruitee.com/careers_not_hosted"}
+        internet.pages[f"{self.site}/api/offers/"] = Reply(b"", 301, moved)
+        internet.pages[moved["Location"]] = "<h1>Nothing here</h1>"
+
+
 class FeedWithoutAToken(Api):
     jobs = [ADVISER, SUPPORTER]
     expected = Api.expected[:2]
