@@ -25,13 +25,14 @@ def if_offered(web: Web, request: Request) -> Response | None:
 
 def with_translations(board: Board, fetch: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
     """A job as `fetch("")` gives it, and in the binding's `languages`, at a request each."""
-    original, found = fetch(""), []
+    original = fetch("")
+    found: list[dict[str, Any]] = []
     wanted = board.config.get("languages")
     for language in wanted if isinstance(wanted, list) else [wanted]:
         if not LANGUAGE.fullmatch(str(language)):
             continue
         try:
-            version = fetch(language)
+            version = fetch(str(language))
         except ScrapeError as error:
             if error.category not in NOT_OFFERED:
                 raise

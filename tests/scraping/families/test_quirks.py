@@ -48,7 +48,7 @@ def test_it_neither_closes_nor_shares_a_lever_job_that_only_its_page_knows(jobca
     jobcache("import", known)
     internet.pages = dict.fromkeys([known, unknown], "<h1>A confidential role</h1>")
 
-    assert "unlisted" in jobcache("import", known, unknown).err
+    assert "not listed this job" in jobcache("import", known, unknown).err
     assert jobcache.titles() == ["Account Manager"]
 
     internet.pages.clear()
