@@ -155,6 +155,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A 4xx is the caller's mistake, and its path may hold a private URL.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    # A 4xx is the caller's mistake. Its path, and those that httpx asks for, may be private.
+    "loggers": {"django.request": {"level": "ERROR"}, "httpx": {"level": "WARNING"}},
 }

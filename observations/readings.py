@@ -34,7 +34,7 @@ def apply_reading(
             if ad.language != teaser.language and ad.status == Status.OPEN:
                 _update_ad(ledger, ad, facts, voice, leads)
     if leads:
-        job.strength = voice.strength
+        job.strength, job.translations = voice.strength, "\n".join(reading.translations)
         _settle_languages(ledger, job, [o.language for o in reading.observations], ads)
     if ledger.origin.cause != Cause.REPLAY:
         job.fetched_at = job.fetched_at if is_late else reading.fetched_at

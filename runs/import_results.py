@@ -12,9 +12,9 @@ from observations.models import Job
 from observations.outcomes import store_outcomes
 from runs.imports import read_next
 from runs.models import Import, Task
-from scraping.anonymous import anonymous_job, anonymous_url
+from scraping.adapters import PAGE
 from scraping.contract.errors import Category, Problem
-from scraping.contract.messages import JobRef, Outcome, Reading, Result
+from scraping.contract.messages import JobRef, Outcome, Result
 from scraping.contract.routing import RoutingReport, rate_key_of
 
 Code = Import.Code
@@ -46,7 +46,7 @@ def store_import(task: Task, result: Result, origin: Origin) -> tuple[Counter[st
     """Returns the tally, and as much of the result as the shared tables may learn."""
     request = Import.objects.select_for_update().filter(pk=task.input["import"]).first()
     outcome, task.input = next(iter(result.outcomes), None), {}
-    if request and outcome and _shows_a_public_ad(outcome, request):
+    if request and outcome and not (outcome.problem or outcome.moved_to):
         return _publish(request, outcome, origin), result
     transaction.on_commit(partial(evidence.discard_if_unused, origin.bundle))
     shared = _impersonal(result)
@@ -72,32 +72,15 @@ def _impersonal(result: Result) -> Result:
     )
 
 
-def _shows_a_public_ad(outcome: Outcome, request: Import) -> bool:
-    if outcome.problem or outcome.moved_to:
-        return False
-    return not (outcome.reading and _untried_without_token(outcome.reading, request))
-
-
-def _untried_without_token(reading: Reading, request: Import) -> JobRef | None:
-    """A harmless link may redirect to a personal one. That too must work without its token."""
-    tried = {ref.id for ref in request.refs}
-    urls = (reading.job.url, *reading.aliases, *(ad.url for ad in reading.observations))
-    refs = (anonymous_job(url) for url in urls if anonymous_url(url) != url)
-    return next((ref for ref in refs if ref.id not in tried), None)
-
-
 def _carry_on(
     request: Import, outcome: Outcome | None, problem: Problem | None, origin: Origin
 ) -> Counter[str]:
     ref, may_go_on = request.refs[-1], len(request.trail) < MAX_READS
     if may_go_on and outcome and outcome.moved_to:
         moved = outcome.moved_to
-        read_next(request, moved.model_copy(update={"url": anonymous_url(moved.url)}))
-    elif may_go_on and outcome and outcome.reading:
-        public = _untried_without_token(outcome.reading, request)
-        assert public
-        request.trail = [public.model_dump(mode="json")] * len(request.trail)  # forget the link
-        read_next(request, public)
+        if moved.board.family == PAGE:  # the link was a personal one, and must not become an alias
+            request.trail = [moved.model_dump(mode="json")] * len(request.trail)
+        read_next(request, moved)
     elif may_go_on and problem and problem.category == Category.RATE_LIMITED:
         read_next(request, ref)  # it waits for its rate key
     else:

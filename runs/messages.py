@@ -40,7 +40,8 @@ def message_for(lease: Lease) -> Message:
         message.payloads = stored_payloads(task)
     elif task.kind != Kind.ANNOTATE:
         _add_jobs(message, task.input["jobs"], source)
-        message.jobs = message.jobs or asked_for(task)
+        if imported := asked_for(task):
+            message.is_import, message.jobs = True, message.jobs or imported
     if source:
         message.needs_rendering = source.binding.needs_rendering
     message.permitted = permitted_families()

@@ -86,8 +86,8 @@ def _path(path: str) -> str:
 
 def _is_spare(segment: str, before: list[str]) -> bool:
     """A random segment is taken for a token, unless it is likely to be the job's id."""
-    has_slug = sum(map(_is_worded, re.split(r"[-_.]", segment))) >= 2
-    if not _looks_random(segment) or (has_slug and not UUID.fullmatch(segment)):
+    has_slug = any(len(part) > 4 and _is_worded(part) for part in re.split(r"[-_.]", segment))
+    if not _looks_random(segment) or has_slug:
         return False
     if before and JOB_FOLDER.search(before[-1]):
         return False

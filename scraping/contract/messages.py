@@ -138,6 +138,7 @@ class Message(Model):
     max_pages: int | None = None
     since: AwareDatetime | None = None  # the jobs published since then would do
     needs_rendering: bool = False
+    is_import: bool = False  # its URL is private until it proves public, so it stays local too
     permitted: list[str] = Field(default_factory=list)  # of the families that need permission
     progress: Progress | None = None
     jobs: list[JobRef] = Field(default_factory=list)
@@ -171,6 +172,7 @@ class Reading(Model):
     credits: Annotated[int, Field(ge=0, lt=10**4)] = 0  # that its fetch has cost
     teaser: bool = False
     aliases: list[Link] = Field(default_factory=list, max_length=50)
+    translations: list[Link] = Field(default_factory=list, max_length=50)  # by hreflang
     observations: list[Observation] = Field(min_length=1, max_length=50)
 
 

@@ -47,6 +47,7 @@ class Posting:
     teaser: bool = False  # the description is only the start of the ad
     url: Any = None  # where it differs from the job's
     aliases: list[Any] = field(default_factory=list)
+    translations: list[Any] = field(default_factory=list)  # URLs of pages that are not read now
     language: Any = None  # as declared: used only where the text is too short to tell
     company: Any = None
     places: list[Place] = field(default_factory=list)

@@ -3,6 +3,7 @@
 from scraping.pages.content import content
 from scraping.pages.document import Document
 from scraping.pages.paths import Hint, hint
+from scraping.pages.personal import is_personal
 from scraping.pages.words import APPLY, Words, has_title_mark, title_strength
 
 ENOUGH = 3
@@ -37,7 +38,7 @@ def is_an_ad(title: str, text: str, where: Hint = Hint.NONE, *, can_apply: bool 
         or (where == Hint.JOB and bool(parts & (CORE | {"seeking"})))
     )
     points = len(parts) + strength + URL_POINTS.get(where, 0)
-    return is_about_one_job and points >= ENOUGH
+    return is_about_one_job and points >= ENOUGH and not is_personal(text)
 
 
 def shows_an_ad(document: Document) -> bool:

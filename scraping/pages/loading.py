@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from scraping import adapters
 from scraping.adapters.base import Payload
+from scraping.anonymous import anonymous_job, anonymous_url
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef, Request
 from scraping.fetch.response import Response
@@ -15,6 +16,7 @@ from scraping.pages.classify import classify, is_html
 from scraping.pages.inline import inline_ads, is_inline
 from scraping.pages.paths import Hint, hint, ids_in
 from scraping.pages.reader import apply_links, extract
+from scraping.pages.translations import alternates
 from scraping.pages.walk import NO_PAGE, Step
 from scraping.urls import plain_form, site
 
@@ -31,7 +33,11 @@ def load_listing(request: Request, web: Web) -> Response:
 def load_job(job: JobRef, web: Web) -> Payload | JobRef:
     if is_inline(job.url):
         return _load_inline(job, web)
-    return read_job(job, fetch_or_board(Request(url=job.url), web, "job"), web)
+    response = fetch_or_board(Request(url=job.url), web, "job")
+    # A harmless link may lead to a personal one, which has to work without its token too.
+    if web.message.is_import and anonymous_url(response.url) not in (response.url, job.url):
+        return anonymous_job(response.url)
+    return read_job(job, response, web)
 
 
 def read_job(job: JobRef, response: Response, web: Web) -> Payload | JobRef:
@@ -48,6 +54,8 @@ def read_job(job: JobRef, response: Response, web: Web) -> Payload | JobRef:
         raw = extract(fetch_page(web, Request(url=inner), "job"), is_trusted=False)
     if is_html(response):
         raw |= _vendors_form(response)
+    if others := alternates(response):
+        raw["alternates"] = list(map(anonymous_url, others))
     return Payload(raw, _true_job(job, response), response.route)
 
 

@@ -72,6 +72,7 @@ def read_posting(raw: dict[str, Any]) -> Posting:
         else:
             posting.labels.append((name, value))
     posting.language = posting.language or raw.get("language")
+    posting.translations = raw.get("alternates", [])
     posting.apply_url = raw.get("apply_url")
     posting.aliases = raw.get("aliases", [])
     return posting

@@ -21,7 +21,7 @@ NOT_PUBLISHED = (Category.GONE, Category.NOT_A_JOB, Category.ROBOTS)
 def translations(response: Response, web: Web) -> dict[str, dict[str, Any]]:
     """Raw payloads by URL."""
     found = {}
-    for url in _alternates(response):
+    for url in alternates(response):
         try:
             found[url] = extract(fetch_page(web, Request(url=url), "job"), is_trusted=False)
         except ScrapeError as error:
@@ -30,7 +30,7 @@ def translations(response: Response, web: Web) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _alternates(response: Response) -> list[str]:
+def alternates(response: Response) -> list[str]:
     if not is_html(response):
         return []
     document, here = response.document, plain_form(urlsplit(response.url))
