@@ -1,8 +1,11 @@
 from django.contrib import admin
 
 from runs.models import (
+    Alert,
+    Control,
     DayTotal,
     Device,
+    Incident,
     Lease,
     Outage,
     RateKey,
@@ -80,3 +83,28 @@ class OutageAdmin(ReadOnlyAdmin):
 class DayTotalAdmin(ReadOnlyAdmin):
     list_display = ["day", "open_ads", "new", "closed", "attempts", "credits", "tokens"]
     list_filter = ["day"]
+
+
+@admin.register(Control)
+class ControlAdmin(ReadOnlyAdmin):
+    """Set on the overview."""
+
+    list_display = ["scope", "name", "stopped", "daily_requests", "used_today"]
+    list_filter = ["scope", "stopped"]
+    search_fields = ["name"]
+
+
+@admin.register(Incident)
+class IncidentAdmin(LargeTableAdmin):
+    list_display = ["started_at", "source", "kind", "ended_at"]
+    list_filter = [OfSource, "kind", ("ended_at", admin.EmptyFieldListFilter)]
+    list_select_related = ["source"]
+    search_fields = ["source__url", "source__name"]
+
+
+@admin.register(Alert)
+class AlertAdmin(LargeTableAdmin):
+    list_display = ["at", "text", "sent_at", "tries", "error"]
+    list_filter = [OfSource, ("sent_at", admin.EmptyFieldListFilter)]
+    ordering = ["-at"]
+    search_fields = ["text"]

@@ -37,7 +37,7 @@ ADVICE: dict[str, Advice] = {
     ),
     Category.NOT_PERMITTED: Advice(
         "JobCache may not read this.",
-        "Record your permission under Controls, or name a private host in JOBCACHE_ALLOW_HOSTS.",
+        "Record your permission on the overview, or name a private host in JOBCACHE_ALLOW_HOSTS.",
     ),
     Category.TOO_LARGE: Advice(
         "The answer was larger than the limit.",

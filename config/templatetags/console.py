@@ -1,12 +1,14 @@
 """Small words and shapes for the console's templates."""
 
 from datetime import datetime, timedelta
+from urllib.parse import urlencode
 
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from runs.models import Control
 from scraping.urls import web_link
 from sources.advice import ADVICE, Advice
 from sources.models import OperatorAction
@@ -90,3 +92,8 @@ def details(action: OperatorAction) -> str:
         f"{words(name)}: {glue.join(map(str, value)) if isinstance(value, list) else value}"
         for name, value in action.detail.items()
     )
+
+
+@register.filter
+def named(control: Control) -> str:
+    return urlencode({"scope": control.scope, "name": control.name})

@@ -10,6 +10,7 @@ from config.views.pages import is_htmx, needs, render_page
 from runs.models import DayTotal, Outage, Rollup
 from runs.statistics.rollup import days_until
 from runs.statistics.trends import open_ads_on
+from runs.views.controls import controls_context
 from sources.models import JobSource, State
 from sources.views.filters import count_by_state
 
@@ -46,6 +47,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "attempts": sum(_column(recent, "attempts")),
         "errors": shares(sum(map(Counter, _column(recent, "errors")), Counter())),
         "routes": shares(sum(map(Counter, _column(recent, "routes")), Counter())),
+        **controls_context(),
     }
     if is_htmx(request):
         return render(request, "runs/overview_live.html", context)

@@ -8,7 +8,7 @@ from sources.models import Adapter, Family, OperatorAction, Tag
 
 @admin.register(Family)
 class FamilyAdmin(ReadOnlyAdmin):
-    list_display = ["label", "name", "needs_permission"]
+    list_display = ["label", "name", "needs_permission", "permission"]
     list_filter = ["needs_permission"]
     search_fields = ["label", "name"]
 

@@ -170,6 +170,7 @@ def act(request: HttpRequest, name: str) -> HttpResponse:
             "form": form,
             "heading": heading(action, sources),
             "confirm": action.confirmation,
+            "explanation": form.explanation,
             "is_dangerous": form.is_dangerous,
         }
         return render(request, form.template, context)

@@ -10,6 +10,7 @@ from django_htmx.http import trigger_client_event
 
 from config.templatetags.console import span
 from config.views.pages import actor, needs, tell
+from runs.controls import allowed_tasks
 from runs.models import Task
 from runs.previews import ask_for_preview, find_preview, withdraw_preview
 from runs.shifts import wake
@@ -108,6 +109,8 @@ def _what_it_waits_for(task: Task) -> str:
         return "This preview was withdrawn."
     if task.state == Task.State.LEASED:
         return "Reading…"
+    if not Task.objects.filter(allowed_tasks(), pk=task.pk).exists():
+        return "A kill switch or a quota holds this back. See the overview."
     if (rest := task.rate_key.cooling_until - timezone.now()).total_seconds() > 0:
         return f"{task.rate_key_id} has asked for a rest of {span(rest)} more."
     return f"Waiting for its turn at {task.rate_key_id}…"

@@ -23,7 +23,7 @@ FOR_PAGES = ("selector", "use_sitemap")
 class ActionForm(forms.Form):
     """`apply` raises a ValueError for a source that it cannot be done to."""
 
-    template = "sources/dialog.html"
+    template = "console/dialog.html"
     explanation = ""
     is_dangerous = False
 
@@ -77,7 +77,7 @@ class SwitchForm(ActionForm):
         general = [
             (name, adapter.label)
             for name, adapter in adapters.registry().items()
-            if not adapter.domains and name != "search"
+            if not adapter.domains and name != adapters.SEARCH
         ]
         self.fields["family"] = forms.ChoiceField(
             label="Read it as", required=False, choices=[("", "What its address shows"), *general]

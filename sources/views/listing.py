@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from config.views.pages import Pager, is_htmx, needs, render_page
+from runs.controls import in_force
 from sources.models import CATEGORIES, Family, JobSource, State, Tag
 from sources.views.actions import allowed_actions
 from sources.views.filters import ORDERS, SUGGESTED, SourceFilter, count_by_state, with_suggestions
@@ -35,6 +36,7 @@ def _rows(request: HttpRequest) -> dict[str, Any]:
     tabs = [("", "All"), *State.choices, (SUGGESTED, "Board found")]
     pager = Pager(request, form.sources().values_list("pk", flat=True))
     return {
+        "in_force": in_force(),
         "pager": pager,
         "rows": rows_for(pager.rows),
         "state": state,

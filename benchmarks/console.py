@@ -1,0 +1,76 @@
+"""Does any page slow down in a large store? Run: python benchmarks/console.py [SOURCES]
+
+Times every page and admin list at 50 sources and 2,000 ads, then at 5,000 and 200,000, in a scratch
+store. TEST_DATABASE_URL selects PostgreSQL, where the clock is the wall's instead of the CPU's.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+sys.path[0] = str(Path(__file__).resolve().parent.parent)
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+
+import django
+
+django.setup()
+
+from django.contrib.auth.models import User  # noqa: E402
+from django.db import connection  # noqa: E402
+from django.test import Client  # noqa: E402
+
+from runs.statistics.rollup import roll_up  # noqa: E402
+from sources.catalog import mirror_registry  # noqa: E402
+from tests.support.crowd import add_crowd, console_pages  # noqa: E402
+
+FEW, MANY, ADS_EACH = 50, 5000, 40
+MOST_GROWTH = 3
+TRIES = 5
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
+    times = []
+    for _ in range(TRIES):
+        started = clock()
+        work()
+        times.append(clock() - started)
+    return 1000 * min(times)
+
+
+def time_pages(client: Client) -> dict[str, float]:
+    if connection.vendor != "sqlite":
+        connection.cursor().execute("ANALYZE")  # as autovacuum would have by now
+    times = {}
+    for name, path in console_pages().items():
+        assert client.get(path).status_code == 200, path
+        times[name] = milliseconds(partial(client.get, path))
+    return times
+
+
+def main(many: int) -> int:
+    mirror_registry()
+    client = Client(headers={"host": "localhost"})
+    client.force_login(User.objects.create_superuser("operator"))
+    add_crowd(FEW, ADS_EACH)
+    small = time_pages(client)
+    add_crowd(many - FEW, ADS_EACH)
+    large = time_pages(client)
+    ratios = {name: large[name] / small[name] for name in small}
+    print(f"{'page':48} {FEW:>8} {many:>8} sources")
+    for name in sorted(ratios, key=ratios.__getitem__):
+        print(f"{name:48} {small[name]:5.0f} ms {large[name]:5.0f} ms {ratios[name]:5.1f}x")
+    print(f"Summing up, in the background: {milliseconds(roll_up):.0f} ms")
+    return max(ratios.values()) > MOST_GROWTH
+
+
+if __name__ == "__main__":
+    original = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, serialize=False)
+    try:
+        sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else MANY))
+    finally:
+        connection.creation.destroy_test_db(original, verbosity=0)
