@@ -14,6 +14,8 @@ from ninja.security import HttpBearer
 
 from config.models import ApiToken, Scope
 from observations import api as ads
+from observations.search import api as search
+from observations.search.query import BadQuery
 from runs import api as imports
 from scraping.urls import BadURL
 from sources import api as resumes
@@ -53,6 +55,7 @@ api = NinjaAPI(
     title="JobCache", version="1", docs=LocalSwagger(), docs_decorator=for_staff_or_token
 )
 api.add_router("", ads.router, auth=TokenWith(Scope.READ))
+api.add_router("", search.router, auth=TokenWith(Scope.READ))
 api.add_router("", imports.router, auth=TokenWith(Scope.IMPORT))
 api.add_router("", resumes.router, auth=TokenWith(Scope.RESUME))
 
@@ -79,7 +82,17 @@ def bad_url(request: HttpRequest, exception: BadURL) -> HttpResponse:
     return error(request, 422, str(exception), "bad_url")
 
 
+@api.exception_handler(BadQuery)
+def bad_query(request: HttpRequest, exception: BadQuery) -> HttpResponse:
+    return error(request, 422, str(exception), "invalid")
+
+
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, exception: ValidationError) -> HttpResponse:
-    reasons = (f"{found['loc'][-1]}: {found['msg']}" for found in exception.errors)
+    reasons = (f"{_field(found['loc'])}: {found['msg']}" for found in exception.errors)
     return error(request, 422, "; ".join(reasons), "invalid")
+
+
+def _field(location: tuple[str | int, ...]) -> str:
+    """For an item of a list, the list's name."""
+    return next(part for part in reversed(location) if isinstance(part, str))

@@ -15,6 +15,7 @@ usage: jobcache COMMAND [--help]
   sources   list the sources and their state
   search    find ads by their words and by filters
   export    write the ads as JSON Lines or CSV
+  trend     count the open, new and closed roles of a search by week
   reindex   build the search index anew
   permit    record that jobs.ch or job-room.ch has allowed reading
   token     make an API token

@@ -1,7 +1,7 @@
 """Ads as text, one line at a time."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from io import StringIO
 from typing import Any
 
@@ -59,6 +59,13 @@ def csv_lines(ads: Iterable[Json]) -> Iterator[str]:
     yield "\ufeff" + _csv_line(_flat({"fields": {}}))  # the BOM tells Excel that it is UTF-8
     for ad in ads:
         yield _csv_line(map(as_text, _flat(ad).values()))
+
+
+def table_lines(columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """As CSV, for rows of numbers and dates."""
+    yield _csv_line(columns)
+    for row in rows:
+        yield _csv_line(row[name] for name in columns)
 
 
 def _flat(ad: Json) -> Json:

@@ -90,8 +90,7 @@ def _source_ids(typed: list[str]) -> set[str]:
     ids = set()
     for value in typed:
         lookup = {"id": value} if re.fullmatch("[0-9]{1,18}", value) else {"url": value}
-        found = list(JobSource.objects.filter(**lookup)) if value.isprintable() else []
-        if not found:
+        if not (found := JobSource.objects.filter(**lookup)):
             raise BadQuery(f"source: {value!r} is neither the id nor the URL of a source")
         ids |= {str(source.pk) for source in found}
     return ids

@@ -1,10 +1,11 @@
 """The one search function, for the console, the API, the command and MCP."""
 
 import math
-from typing import Any
+from typing import cast
 
 from typing_extensions import TypedDict
 
+from observations import schemas
 from observations.models import Ad, SearchEntry
 from observations.search.expressions import stems_of
 from observations.search.facets import Count, Counter
@@ -29,7 +30,7 @@ class Match(TypedDict):
 
 class Results(TypedDict):
     total: int  # roles
-    hits: list[Any]  # ads in their public shape, the best one of each role
+    hits: list[schemas.Ad]  # the best one of each role
     facets: dict[str, list[Count]]
     matches: dict[str, Match]  # by ad id
     corrections: dict[str, str]
@@ -57,7 +58,7 @@ def search(query: Query) -> Results:
     highlighter = Highlighter([term for wish in selection.text.wishes for term in stems_of(wish)])
     return {
         "total": counter.total,
-        "hits": list(ads.values()),
+        "hits": cast(list[schemas.Ad], list(ads.values())),
         "facets": dict(facets.items()),
         "matches": {ad["ad_id"]: _match(ad, page[entry], highlighter) for entry, ad in ads.items()},
         "corrections": selection.text.corrections,

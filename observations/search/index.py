@@ -86,10 +86,6 @@ def rebuild(*, trust_texts: bool = False) -> Iterator[int]:
     SearchState.objects.update_or_create(id=1, defaults={"version": VERSION, "epoch": uuid4()})
 
 
-def state() -> SearchState:
-    return SearchState.objects.get_or_create(id=1, defaults={"version": VERSION})[0]
-
-
 @retried
 def stamp() -> None:
     """Number the entries that have changed, after their commit, so that no reader skips one.
@@ -97,8 +93,7 @@ def stamp() -> None:
     Until then a reader takes them in each time, so a crash before this loses nothing.
     """
     if not SearchState.objects.update(stamp=F("stamp") + 1):
-        state()
-        SearchState.objects.update(stamp=F("stamp") + 1)
+        SearchState.objects.create(id=1, version=VERSION, stamp=1)
     free = SearchEntry.objects.filter(stamp=0).select_for_update(skip_locked=True)
     newest = Subquery(SearchState.objects.values("stamp"))
     SearchEntry.objects.filter(id__in=free.values("id")).update(stamp=newest)

@@ -1,7 +1,8 @@
 """What can be asked. The console, the API, the commands and MCP all validate with these models."""
 
 import re
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -18,6 +19,7 @@ from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode
 
 MAX_QUERY = 500
 MAX_LIMIT = 100
+NO_NUL = r"^[^\x00]*$"  # PostgreSQL can neither store nor compare one
 CANTONS = "AG AI AR BE BL BS FR GE GL GR JU LU NE NW OW SG SH SO SZ TG TI UR VD VS ZG ZH".split()
 WORKLOAD = re.compile(r"(\d{1,3})(?: ?[-–] ?(\d{1,3}))? ?%?", re.ASCII)
 SALARY = re.compile(r"([A-Za-z]{3})[ :]?(\d{0,9})(?: ?[-–] ?(\d{1,9}))?", re.ASCII)
@@ -76,7 +78,9 @@ def _codes(values: Any) -> Any:
     return [code.strip() for value in values for code in str(value).split(",") if code.strip()]
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000, pattern=NO_NUL)
+]
 Upper = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{2}$")]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}$")]
 Isco = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,4}$")]
@@ -117,6 +121,11 @@ class Filters(BaseModel):
     near: Name | None = Field(None, description="A town, a Swiss postcode, or latitude,longitude")
     radius: float | None = Field(None, gt=0, le=2000, description="Kilometres from it; 25 if unset")
 
+    @field_validator("q")
+    @classmethod
+    def _without_nul(cls, text: str) -> str:
+        return text.replace("\x00", " ")
+
     @field_validator("workload", "salary")
     @classmethod
     def _is_a_range(cls, typed: str | None, info: Any) -> str | None:
@@ -138,9 +147,33 @@ class Query(Filters):
     )
 
 
-def reasons(error: ValidationError) -> str:
+class TrendQuery(Filters):
+    """Which roles, open or closed, and how far back."""
+
+    status: Literal["all"] = Field("all", description="A trend is always of all ads")
+    weeks: int = Field(26, ge=1, le=520, description="How many weeks, up to this one")
+
+
+F = TypeVar("F", bound=Filters)
+
+
+def read_query(model: type[F], given: Mapping[str, Sequence[Any]]) -> F:
+    """From a URL's parameters or a command's options, each with its list of values."""
+    values: dict[str, Any] = dict(given)
+    for name, field in model.model_fields.items():
+        if name in given and get_origin(field.annotation) is not list:
+            if len(given[name]) != 1:
+                raise BadQuery(f"{name}: it takes one value")
+            values[name] = given[name][0]
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise BadQuery(_reasons(error)) from None
+
+
+def _reasons(error: ValidationError) -> str:
     return "; ".join(
-        f"{found['loc'][0]}: "
+        f"{found['loc'][0] if found['loc'] else 'query'}: "
         + ("there is no such filter" if found["type"] == "extra_forbidden" else found["msg"])
         for found in error.errors()
     ).replace("Value error, ", "")

@@ -10,7 +10,7 @@ import orjson
 from django.db.models import Q, QuerySet
 
 from observations.batching import batches
-from observations.models import SearchEntry
+from observations.models import SearchEntry, SearchState
 from observations.search import index
 from observations.search.columns import Column, Floats, Ints, grown
 from observations.search.facts import TEXTS, Facts
@@ -76,10 +76,11 @@ def current_table() -> Iterator[Table]:
     """It holds every change that was committed before the call, and is the caller's alone."""
     global _table
     with _lock:
-        state = index.state()
+        # Until the first entry is stamped there is no state, and each search starts afresh.
+        state = SearchState.objects.first() or SearchState(version=index.VERSION)
         if state.version != index.VERSION:
             sum(index.rebuild(trust_texts=True))
-            state = index.state()
+            state.refresh_from_db()
         # A lower stamp is that of a restored backup.
         if state.epoch != _table.epoch or state.stamp < _table.stamp:
             table = Table(state.epoch)

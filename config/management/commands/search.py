@@ -13,15 +13,12 @@ class Command(StoreCommand):
     help = "Find ads by their words and by filters."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "words", nargs="*", metavar="QUERY", help=Query.model_fields["q"].description
-        )
         parser.add_argument("--json", dest="as_json", action="store_true")
-        add_options(parser, Query, without="q")
+        add_options(parser, Query, query_is_an_argument=True)
 
-    def handle(self, *, words: list[str], as_json: bool, **options: Any) -> None:
+    def handle(self, *, as_json: bool, **options: Any) -> None:
         with bad_query_is_wrong_usage():
-            query = given(Query, options | {"q": " ".join(words)})
+            query = given(Query, options)
             results = search(query if as_json else query.model_copy(update={"facets": []}))
         if as_json:
             self.stdout.write(json.dumps(results, ensure_ascii=False, indent=2))
