@@ -2,6 +2,7 @@
 
 import uuid
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -20,6 +21,7 @@ from sources.models import JobSource
 FREE_LOST_LEASES = 2
 SHORT_REST = 5  # seconds; a wait this short is spacing, not a back-off
 EVERYTHING = Q()
+CANDIDATES = 200
 
 
 def ready_tasks(only: Q = EVERYTHING) -> QuerySet[Task]:
@@ -40,26 +42,40 @@ def has_work(only: Q = EVERYTHING) -> bool:
     return ready.exists() or Task.objects.filter(only, state=Task.State.LEASED).exists()
 
 
-@retried
 def grant(session: Session, only: Q = EVERYTHING) -> Lease | None:
+    return next(grants(session, only), None)
+
+
+def grants(session: Session, only: Q = EVERYTHING) -> Iterator[Lease]:
+    """For each rate key that is free, a lease on its most urgent task."""
+    free = ready_tasks(only).filter(rate_key__free_at__lte=timezone.now())
+    candidates = free.order_by("priority", "not_before").values_list("pk", "rate_key")
+    tried: set[str] = set()
+    while True:
+        rows = list(candidates[:CANDIDATES])
+        for task_id, key in rows:
+            if key not in tried:
+                tried.add(key)
+                if lease := _claim(session, task_id):
+                    yield lease
+        if len(rows) < CANDIDATES:
+            return
+        candidates = candidates.exclude(rate_key__in={key for _, key in rows})
+
+
+@retried
+def _claim(session: Session, task_id: int) -> Lease | None:
+    """Nothing, if another worker was faster to the task or to its rate key."""
     now, lease_id = timezone.now(), uuid.uuid4()
-    candidates = (
-        ready_tasks(only)
-        .filter(rate_key__free_at__lte=now)
-        .select_for_update(skip_locked=True, of=["self"])
-        .order_by("priority", "not_before")
-    )
-    while task := candidates.first():
-        key = RateKey.objects.filter(key=task.rate_key_id, free_at__lte=now)
-        if key.update(holder=lease_id, free_at=_after_spacing(now + LEASE_TIME)):
-            break
-        candidates = candidates.exclude(rate_key=task.rate_key_id)
-    else:
+    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED)
+    locked = queued.select_for_update(skip_locked=True, of=["self"])
+    if not (task := next(iter(locked.select_related("source__binding")), None)):
+        return None
+    key = RateKey.objects.filter(key=task.rate_key_id, free_at__lte=now)
+    if not key.update(holder=lease_id, free_at=_after_spacing(now + LEASE_TIME)):
         return None
     task.state = Task.State.LEASED
     task.save(update_fields=["state"])
-    if task.source_id:
-        task.source = JobSource.objects.select_related("binding").get(pk=task.source_id)
     return Lease.objects.create(
         id=lease_id,
         task=task,

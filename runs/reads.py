@@ -114,6 +114,8 @@ def _summary(notes: list[Problem]) -> Problem | None:
 
 
 def _failing_jobs(source: JobSource) -> Problem | None:
+    if not source.error:  # a job that fails sets it
+        return None
     failing = Job.objects.filter(source=source, failures__gt=0, check_at__isnull=False)
     job = failing.exclude(error_category__in=(Category.GONE, Category.NOT_A_JOB)).first()
     return (

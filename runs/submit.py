@@ -134,7 +134,7 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
     """Lock the lease, and make sure that it is current and that the result keeps to its task."""
     now, result = timezone.now(), submission.result
     mine = Lease.objects.filter(id=submission.lease_id, session=submission.session)
-    lease = mine.select_for_update(of=["self"]).select_related("task").first()
+    lease = next(iter(mine.select_for_update(of=["self"]).select_related("task")), None)
     if lease and lease.submitted:
         raise AlreadySubmitted
     if lease is None or lease.ended_at or lease.expires_at <= now:
@@ -144,7 +144,7 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         sources = JobSource.objects.select_for_update(of=["self"]).select_related("binding")
         task.source = sources.get(pk=task.source_id)
     if not submission.is_checked and not _is_outdated(lease):
-        known = Job.objects.filter(id__in=task.input.get("jobs", []))
+        known = Job.objects.filter(id__in=task.input["jobs"]) if "jobs" in task.input else ()
         asked = asked_for(task) or [job.ref for job in known]
         check_scope(task, result, {ref.id: ref for ref in asked})
         for reading in result.readings:

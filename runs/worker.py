@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from uuid import UUID
@@ -84,9 +85,8 @@ class Worker:
         while True:
             self._do_chores(session)
             is_stopping = should_stop()
-            while not is_stopping and len(self._running) < MAX_HOSTS:
-                if not (lease := broker.grant(session, self.only)):
-                    break
+            room = 0 if is_stopping else MAX_HOSTS - len(self._running)
+            for lease in islice(broker.grants(session, self.only), room):
                 self._start(lease, providers)
             if not self._running:
                 if is_stopping:
