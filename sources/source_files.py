@@ -11,8 +11,10 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from scraping import adapters
+from scraping.contract.errors import ScrapeError
 from scraping.contract.messages import Board
-from scraping.urls import plain_form, tidy_url
+from scraping.countries import Countries
+from scraping.urls import bare_host, plain_form, tidy_url
 from sources.audit import Actor
 from sources.columns import COLUMNS, header_score, named_twice, positions
 from sources.models import Binding, JobSource, Tag
@@ -58,7 +60,9 @@ class Report:
         return f"{', '.join([added, *others])}."
 
 
-def import_sources(content: bytes, *, by: Actor, dry_run: bool = False) -> Report:
+def import_sources(
+    content: bytes, *, by: Actor, dry_run: bool = False, defaults: dict[str, Any] | None = None
+) -> Report:
     """A known source stays as it is. Raises BadFile. Makes no request."""
     report = Report(dry_run=dry_run)
     tables = read_tables(content, header_score)
@@ -68,7 +72,7 @@ def import_sources(content: bytes, *, by: Actor, dry_run: bool = False) -> Repor
             report.notes.append(f"The sheet {table.sheet!r} has no column 'url' and was left out.")
             continue
         at = _positions(table, report)
-        report.lines += [_line(row, at, table.sheet) for row in table.rows]
+        report.lines += [_line(row, at, table.sheet, defaults or {}) for row in table.rows]
     if not report.lines:
         raise BadFile("It lists no sources.")
     _settle(report, by)
@@ -111,6 +115,10 @@ def draft_from(values: dict[str, Any]) -> JobSource:
         except ValidationError as error:
             raise ValueError(f"{name}: {error.messages[0]}") from None
     adapters.get(source.family_id).check_config(source.binding.config)
+    try:
+        Countries.of(source.binding.config)
+    except ScrapeError as error:
+        raise ValueError(str(error)) from None
     return source
 
 
@@ -122,6 +130,8 @@ def board_as(url: str, family: str, key: str, config: dict[str, Any]) -> Board:
         return found
     if family not in adapters.registry():
         raise ValueError(f"There is no family {family!r}. Leave it out to have it detected.")
+    if adapters.get(family).domains and not adapters.for_host(urlsplit(found.url)) and not key:
+        key = bare_host(urlsplit(found.url))  # a custom domain
     url = tidy_url(url)
     return Board(family=family, key=key or plain_form(urlsplit(url)), url=url)
 
@@ -142,13 +152,13 @@ def _positions(table: Table, report: Report) -> dict[str, int]:
     return found
 
 
-def _line(row: Row, at: dict[str, int], sheet: str) -> Line:
+def _line(row: Row, at: dict[str, int], sheet: str, defaults: dict[str, Any]) -> Line:
     cells = {name: row.cells[i] for name, i in at.items() if i < len(row.cells) and row.cells[i]}
     line = Line(f"{sheet}, line {row.line}".removeprefix(", "), cells.get("url", ""))
     with _failing(line):
         if row.problem or not line.text:
             raise ValueError(row.problem or "It has no URL.")
-        values = dict(_values(cells))
+        values = defaults | dict(_values(cells))
         line.tags = values.pop("tags", [])
         line.source = draft_from(values)
     return line

@@ -14,6 +14,7 @@ from sources.spreadsheets import as_text, as_typed
 
 MAX_BYTES = 10 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
+MAX_ELEMENTS = 1_000_000  # of XML: an empty cell is four bytes, and 300 once parsed
 MAX_ROWS = 20_000
 MAX_SHEET_ROWS = 2**20  # Excel's own limit, and blank rows count
 MAX_COLUMNS = 100
@@ -154,10 +155,7 @@ def _sheets(content: bytes) -> dict[str, list[Row]]:
 
     sheets: dict[str, list[Row]] = {}
     try:
-        # `zipfile` reads no more of a member than its stated size.
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise BadFile(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB.")
+        _check_unpacked_size(content)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             for sheet in book.worksheets:
@@ -169,6 +167,18 @@ def _sheets(content: bytes) -> dict[str, list[Row]]:
     except Exception as error:  # openpyxl lets through whatever a damaged part raises
         raise BadFile("It is a damaged XLSX workbook, or another kind of archive.") from error
     return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _check_unpacked_size(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # `zipfile` reads no more of a member than its stated size.
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise BadFile(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB.")
+        parts = [archive.read(member) for member in archive.infolist()]
+    if sum(part.count(b"<") - part.count(b"</") for part in parts) > MAX_ELEMENTS:
+        raise BadFile("It has too many cells, filled or formatted. Save the sheet as CSV.")
+    if any(b"<!ENTITY" in part.replace(b"\x00", b"") for part in parts):
+        raise BadFile("It defines XML entities, as no spreadsheet program does.")
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:

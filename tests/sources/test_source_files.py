@@ -96,6 +96,7 @@ def test_it_reads_a_plain_list(store, content):
         (f"b.example,{'n' * 201}", "name: Ensure"),
         ("b.example,A,{countries: CH}", "config: It is not JSON"),
         ("b.example,A,[1]", "config: It must be a JSON object"),
+        ('b.example,A,"{""countries"": [""Atlantis""]}"', "`countries` holds 'Atlantis'"),
         ("b.example,A,,nosuch", "no family 'nosuch'"),
         ("b.example,A,,,0", "freshness"),
         ("b.example,A,,,1.000", "not a plain number"),
@@ -180,6 +181,8 @@ REFUSED = {
     "larger than": lambda: b" " * (tables.MAX_BYTES + 1),
     "more than 20,000 rows": lambda: b"a.example\n" * 20_002,
     "unpacks to": lambda: zipped("xl/workbook.xml", b" " * (tables.MAX_UNPACKED_BYTES + 1)),
+    "too many cells": lambda: zipped("xl/sheet1.xml", b"<c/>" * (tables.MAX_ELEMENTS + 1)),
+    "XML entities": lambda: zipped("xl/sheet1.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a/>'),
     "another kind of archive": lambda: zipped("word/document.xml", "<a/>"),
     "damaged": lambda: as_xlsx(ROWS)[:-200],
     "password-protected": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1",
@@ -194,6 +197,12 @@ def test_it_refuses_a_file_that_it_cannot_use(store, cause):
     with pytest.raises(BadFile, match=cause):
         load(REFUSED[cause]())
     assert stored() == []
+
+
+@pytest.mark.parametrize("hours", ["1.5", "1,5", "1.5E+00"])
+def test_it_reads_a_number_as_spreadsheets_write_it(store, hours):
+    load(f"url;freshness_hours\na.example;{hours}".encode())
+    assert JobSource.objects.get().binding.freshness == timedelta(minutes=90)
 
 
 def test_it_adds_many_rows_with_few_queries(store, django_assert_max_num_queries):

@@ -8,6 +8,7 @@ from config.management.base import StoreCommand
 from sources.audit import COMMAND_LINE
 from sources.columns import read_config
 from sources.source_files import Report, import_sources, import_urls
+from sources.starter import add_starter_list
 from sources.tables import MAX_BYTES, BadFile
 
 
@@ -17,12 +18,13 @@ class Command(StoreCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("urls", nargs="*", metavar="URL")
         parser.add_argument("--file", type=Path, help="sources as CSV, XLSX or one URL a line")
+        parser.add_argument("--starter", action="store_true", help="large Swiss and EU employers")
         parser.add_argument("--config", type=Path, help="a JSON file: how to read the URLs")
         parser.add_argument("--dry-run", action="store_true", help="report, and add nothing")
 
     def handle(self, *, urls: list[str], file: Path | None, **options: Any) -> None:
-        if not (urls or file):
-            raise CommandError("Give a URL, or --file.", returncode=2)
+        if not (urls or file or options["starter"]):
+            raise CommandError("Give a URL, --file or --starter.", returncode=2)
         if options["config"] and not urls:
             raise CommandError(
                 "--config goes with a URL. A file has a column for it.", returncode=2
@@ -36,6 +38,10 @@ class Command(StoreCommand):
             except BadFile as error:
                 raise CommandError(f"{file} cannot be read. {error}", returncode=2) from None
             self._show(reports[-1], f"{file}, ")
+            self.tell(reports[-1].summary)
+        if options["starter"]:
+            reports.append(add_starter_list(**how))
+            self._show(reports[-1])
             self.tell(reports[-1].summary)
         if urls:
             reports.append(import_urls(urls, config, **how))
