@@ -16,8 +16,8 @@ from scraping.contract.errors import Category
 from scraping.contract.messages import Board, Kind, Message, Progress, Result, Verdict
 from scraping.urls import origin as origin_of
 from sources.models import Binding, JobSource
-from sources.suggestions import obvious_board, suggest, switch_by_itself
-from sources.switching import SCOUT_EVERY
+from sources.suggestions import AUTOMATIC, obvious_board, suggest, switch_by_itself
+from sources.switching import SCOUT_EVERY, switch
 
 # A page that has more jobs of its own than this is not just a frame for the board.
 FEW_OWN_JOBS = 5
@@ -34,6 +34,10 @@ def after_read(source: JobSource, result: Result, origin: Origin) -> bool:
         board = obvious_board(source, progress.boards) if _went_well(result) else None
         if board and _own_jobs(source, board) <= FEW_OWN_JOBS:
             switch_by_itself(source, board)
+            return True
+        feed = next((b for b in progress.boards if b.family == "rss" and b.url == source.url), None)
+        if feed and source.family_id == adapters.PAGE:  # its URL did not give it away
+            switch(source, feed, AUTOMATIC)
             return True
     take_over_page_ads(source, origin)
     if adapters.get(source.family_id).authority == Authority.ATS and _has_vanished(result):

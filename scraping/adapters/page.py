@@ -3,7 +3,9 @@
 from typing import Any
 
 from scraping import adapters
+from scraping.adapters import rss
 from scraping.adapters.base import Authority, Entry, Page, Payload
+from scraping.adapters.feeds import is_feed
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
@@ -50,6 +52,8 @@ class CareersPage(JobPageAdapter):
     def discover(self, board: Board, response: Response) -> Page:
         if model_links.is_for_model(response.request):
             return model_links.read_picks(response)
+        if not response.request.state and is_feed(response.body):
+            return Page([], boards=[rss.adapter.feed_at(board.url)], is_partial=True)
         employer = Employer([board.url, response.url], board.config.get("allowed_hosts", []))
         if sitemaps.is_map(response.request):
             return sitemaps.read_map(response, employer, near=board.url)

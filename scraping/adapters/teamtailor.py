@@ -25,7 +25,7 @@ NOT_BOARDS = frozenset(
 )
 JOB = re.compile(r"/jobs/([0-9]{1,20})(?:[-/]|$)")
 # An employer's own site loads only the widget's script from there.
-HOSTED = re.compile(r"//(?!scripts\.)[\w.-]{1,60}\.teamtailor-cdn\.com/|teamtailor\.com/locations")
+HOSTED = re.compile(r"//(?!scripts\.)[\w.-]{1,60}\.teamtailor-cdn\.com/")
 
 
 class Teamtailor(Adapter):

@@ -43,7 +43,9 @@ def boards(document: Document) -> list[Board]:
 
 def distinct_boards(found: Iterable[Board | JobRef]) -> list[Board]:
     every = (one.board if isinstance(one, JobRef) else one for one in found)
-    return list({board.url: board for board in every if board.key}.values())[:MAX_BOARDS]
+    # A link to a job portal, as in many footers, does not say where the employer's list is.
+    own = (b for b in every if b.key and adapters.get(b.family).authority != Authority.AGGREGATOR)
+    return list({board.url: board for board in own}.values())[:MAX_BOARDS]
 
 
 def is_vendors(job: JobRef) -> bool:

@@ -63,8 +63,9 @@ def fetch_or_board(request: Request, web: Web, purpose: Purpose) -> Response:
     """A redirect to a known family's site tells all that is needed, whatever is served there."""
     try:
         return fetch_page(web, request, purpose)
-    except ScrapeError:
-        if web.last_url != request.url and adapters.detect(web.last_url):
+    except ScrapeError as error:
+        was_moved = web.last_url != request.url and error.category != Category.NOT_PERMITTED
+        if was_moved and adapters.detect(web.last_url):
             return Response(request, web.last_url, NO_PAGE, b"")
         raise
 

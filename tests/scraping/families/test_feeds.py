@@ -100,3 +100,10 @@ def test_it_fails_on_a_feed_that_is_cut_short(jobcache, internet):
 
     jobcache.read(FEED)
     assert jobcache.source()["last_read"] == "failed"
+
+
+def test_it_reads_a_page_that_turns_out_to_be_a_feed(jobcache, internet):
+    internet.pages[f"{SITE}/export.php"] = rss(item("Koch", "/j/1"))
+
+    assert jobcache.read(f"{SITE}/export.php").code == 0
+    assert (jobcache.titles(), jobcache.source()["family"]) == (["Koch"], "rss")
