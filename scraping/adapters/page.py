@@ -1,6 +1,7 @@
 """Any URL that no other family knows. The rules are in `scraping.pages`."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from scraping import adapters
 from scraping.adapters import rss
@@ -35,6 +36,10 @@ class CareersPage(JobPageAdapter):
                 compile(selector if isinstance(selector, str) else "")
             except (SelectorSyntaxError, NotImplementedError):
                 raise ValueError(f"The selector {selector!r} is not valid CSS.") from None
+
+    def first_page(self, board: Board) -> Request:
+        url = urlsplit(board.url)
+        return Request(url=url._replace(path=url.path or "/").geturl())
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         try:

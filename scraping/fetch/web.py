@@ -58,9 +58,11 @@ class Web:
         """Follow redirects, and raise for any status but 2xx and those that `request` allows."""
         hop = request
         for _ in range(MAX_REDIRECTS + 1):
-            self.last_url = hop.url
-            if robots:
-                self.check_robots(hop.url)
+            try:
+                if robots:
+                    self.check_robots(hop.url)
+            finally:
+                self.last_url = hop.url  # and not that of its robots.txt
             response = self._exchange(hop, max_bytes)
             if 200 <= response.status < 300 or response.status in request.allow:
                 response.request = request

@@ -55,12 +55,8 @@ def is_vendors(job: JobRef) -> bool:
 def embedded_job(url: str, document: Document) -> JobRef | None:
     """The job behind `?gh_jid=` and its like, if the page tells whose board it is on."""
     for family, job_id in adapters.embedded_ids(url).items():
-        for found in document.view(mentioned):
-            if isinstance(found, JobRef) and (found.board.family, found.external_id) == (
-                family,
-                job_id,
-            ):
-                return found
+        if found := document.view(_jobs_by_id).get((family, job_id)):
+            return found
         own = [board for board in document.view(boards) if board.family == family]
         at_board = adapters.detect(f"{own[0].url}?{urlsplit(url).query}") if len(own) == 1 else None
         if isinstance(at_board, JobRef):
@@ -86,3 +82,8 @@ def own_frame(document: Document) -> str:
 def frames(document: Document) -> list[str]:
     sources = (f.get("data-src") or f.get("src", "") for f in document.root.iter("iframe", "frame"))
     return [url for url in map(document.resolve, sources) if url]
+
+
+def _jobs_by_id(document: Document) -> dict[tuple[str, str], JobRef]:
+    jobs = (found for found in document.view(mentioned) if isinstance(found, JobRef))
+    return {(job.board.family, job.external_id): job for job in jobs}

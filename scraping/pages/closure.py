@@ -9,8 +9,8 @@ GAP = r"[^.!?]{0,70}?"
 ENGLISH = (
     r"\b(?:job|position|role|vacancy|posting|opening|listing|opportunity|offer|ad|requisition)\b"
     rf"{GAP}\b(?:no longer (?:available|open|active|accepting|online|posted|listed|exists)"
-    r"|(?:has|have|is|was) (?:now |already |since )?(?:been )?(?:filled(?! with)|closed|expired"
-    r"|removed|withdrawn|archived|unpublished)|not available any ?more)"
+    r"|(?:has|have|is|was) (?:now |already |since )?(?:been )?(?:filled|closed|expired|removed"
+    r"|withdrawn|archived|unpublished)(?! with| to (?!new|further|appl|cand))|not available any ?more)"
     r"|\bno longer (?:accepting|taking) applications|\bapplications (?:are|have) (?:now )?closed"
     r"|^(?:job|position|posting|vacancy) (?:expired|filled|closed)\W*$"
 )
@@ -19,7 +19,7 @@ GERMAN = (
     rf"{GAP}\b(?:nicht mehr (?:verfugbar|aktiv|online|aktuell|ausgeschrieben|offen|vakant|gultig"
     r"|vorhanden|publiziert|veroffentlicht|frei|zu besetzen)|existiert (?:leider )?nicht mehr"
     r"|(?:ist|wurde|bereits|schon|inzwischen|mittlerweile) (?:leider |erfolgreich )?(?:besetzt"
-    r"|vergeben|abgelaufen|geschlossen|deaktiviert|zuruckgezogen))"
+    r"|vergeben|abgelaufen|geschlossen|deaktiviert|zuruckgezogen)(?! mit))"
     r"|\bbewerbungsfrist (?:fur diese stelle )?ist (?:leider |bereits )?abgelaufen"
     r"|\bkeine (?:weiteren )?bewerbungen mehr\b"
 )

@@ -60,7 +60,7 @@ def content(document: Document) -> Content:
 
 
 def facts(lines: list[str]) -> list[tuple[str, str]]:
-    """ "Pensum: 80%", on one line or on two. Of each name only the first counts."""
+    """Such as "Pensum: 80%", on one line or on two. Of each name only the first counts."""
     found: dict[str, str] = {}
     for line, following in pairwise([*(line.removeprefix("- ") for line in lines), ""]):
         name, _, value = line.partition(":")

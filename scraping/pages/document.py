@@ -91,14 +91,9 @@ class Document:
 
 
 def decode(body: bytes, content_type: str) -> str:
-    from bs4 import UnicodeDammit
     from w3lib.encoding import html_to_unicode
 
-    return html_to_unicode(
-        content_type,
-        body,
-        auto_detect_fun=lambda raw: UnicodeDammit(raw, ["utf-8", "cp1252"]).original_encoding,
-    )[1]
+    return html_to_unicode(content_type, body)[1]
 
 
 def is_hidden(element: Element) -> bool:

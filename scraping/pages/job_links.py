@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from scraping import adapters
 from scraping.contract.messages import JobRef
 from scraping.pages.links import Link
+from scraping.pages.pager import is_paging
 from scraping.pages.paths import FOLDERS, Hint, ids_in, is_home, is_pdf_link, slug
 from scraping.pages.sites import Employer, is_network
 from scraping.pages.words import (
@@ -59,7 +60,7 @@ def job_links(links: list[Link], employer: Employer, *, is_front_page: bool = Fa
                 found.sure.append(link)
             elif chance == Odds.LIKELY:
                 likely.append(link)
-            elif chance == Odds.MAYBE or (link.title and len(members) >= SHORTEST_LIST):
+            elif chance == Odds.MAYBE or (link.title and (named or len(members) >= SHORTEST_LIST)):
                 found.guesses.append(link)
     found.guesses = [] if is_front_page else [*likely, *found.guesses]
     if found.sure:
@@ -74,7 +75,7 @@ def job_links(links: list[Link], employer: Employer, *, is_front_page: bool = Fa
 def odds(link: Link) -> Odds:
     strength, where = title_strength(link.title), link.hint
     is_errand = bool(link.labels) and all(map(ERRAND.within, link.labels))
-    if where == Hint.NEVER or (is_errand and not strength):
+    if where == Hint.NEVER or (is_errand and not strength) or is_paging(link):
         return Odds.NO
     if where == Hint.JOB_ID:
         return Odds.SURE
@@ -110,14 +111,15 @@ def _without_forms(links: list[Link]) -> list[Link]:
     """A job's application form is no second job."""
 
     def is_form(link: Link) -> bool:
-        is_own_page = adapters.detect(link.url) is None
-        return is_own_page and APPLY.within(slug(link.url)) and not title_strength(slug(link.url))
+        name = slug(link.url)
+        return APPLY.within(name) and not (title_strength(name) or adapters.detect(link.url))
 
-    ads = [link for link in links if not is_form(link)]
+    forms = {link.key for link in links if is_form(link)}
+    ads = [link for link in links if link.key not in forms]
     ids, keys = {found for link in ads for found in ids_in(link.url)}, {link.key for link in ads}
     return [
         link
         for link in links
-        if not is_form(link)
+        if link.key not in forms
         or (ids.isdisjoint(ids_in(link.url)) and link.key.rpartition("/")[0] not in keys)
     ]

@@ -6,12 +6,14 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
+from scraping.contract.errors import Category, ScrapeError
 from scraping.normalize.text import clean_line
 from scraping.pages.document import Document, Element, line_of, names_of
 from scraping.pages.paths import Hint, hint
 from scraping.pages.words import GENERIC, could_be_a_title, title_strength
 from scraping.urls import plain_form
 
+MAX_LINKS = 100_000
 ROW_LEVELS = 5
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 JUMP = re.compile(r"#[^/!=]*")  # to a place on the same page, and not to a route
@@ -62,6 +64,8 @@ def links(document: Document) -> list[Link]:
         if JUMP.fullmatch(target) or not (url := document.resolve(target)):
             continue
         link = found.setdefault((new := Link(url)).key, new)
+        if len(found) > MAX_LINKS:
+            raise ScrapeError(Category.TOO_LARGE, f"The page has over {MAX_LINKS} links.")
         is_first_outside = link.in_menu and element not in menus
         link.elements.insert(0 if is_first_outside else len(link.elements), element)
         link.in_menu &= element in menus

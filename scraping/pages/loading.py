@@ -1,5 +1,6 @@
 """Fetch the pages of a site that nothing is known of beforehand."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -18,7 +19,10 @@ from scraping.pages.paths import Hint, hint, ids_in
 from scraping.pages.reader import apply_links, extract
 from scraping.pages.translations import alternates
 from scraping.pages.walk import NO_PAGE, Step
+from scraping.pages.jobposting import title_of
+from scraping.pages.words import plain, url_words
 from scraping.urls import plain_form, site
+NO_SITE = (Category.CONNECTION, Category.GONE)
 
 
 def load_listing(request: Request, web: Web) -> Response:
@@ -27,7 +31,19 @@ def load_listing(request: Request, web: Web) -> Response:
     except ScrapeError as error:
         if Step.of(request).is_a_guess and error.category in (Category.GONE, Category.ROBOTS):
             return Response(request, request.url, 404, b"")
+        if request.state or error.category not in NO_SITE or not (www := _with_www(request.url)):
+            raise
+        with suppress(ScrapeError):
+            response = fetch_or_board(request.model_copy(update={"url": www}), web, "listing")
+            response.request = request
+            return response
         raise
+
+
+def _with_www(url: str) -> str:
+    """Many a company's site answers only under that name."""
+    is_bare = url == f"https://{site(url)}/"
+    return f"https://www.{site(url)}/" if is_bare else ""
 
 
 def load_job(job: JobRef, web: Web) -> Payload | JobRef:
@@ -54,9 +70,14 @@ def read_job(job: JobRef, response: Response, web: Web) -> Payload | JobRef:
         raw = extract(fetch_page(web, Request(url=inner), "job"), is_trusted=False)
     if is_html(response):
         raw |= _vendors_form(response)
+<<<<<<< Updated upstream
     if others := alternates(response):
         raw["alternates"] = list(map(anonymous_url, others))
     return Payload(raw, _true_job(job, response), response.route)
+=======
+    title = raw.get("title") or title_of(raw["posting"])
+    return Payload(raw, _true_job(job, response, title), response.route)
+>>>>>>> Stashed changes
 
 
 def fetch_or_board(request: Request, web: Web, purpose: Purpose) -> Response:
@@ -97,13 +118,13 @@ def _vendors_form(response: Response) -> dict[str, Any]:
     return {"apply_url": urls.pop()} if len(urls) == 1 else {}
 
 
-def _true_job(job: JobRef, response: Response) -> JobRef | None:
+def _true_job(job: JobRef, response: Response, title: str) -> JobRef | None:
     """The job under its page's lasting address, so that two ways to one page give one ad."""
     asked, address = urlsplit(job.url), response.url
     if not set(parse_qsl(urlsplit(address).query)) <= set(parse_qsl(asked.query)):
         address = job.url  # the site has added a session, or the like
     canonical = response.document.link("canonical") if is_html(response) else ""
-    if canonical and _is_same_page(canonical, address):
+    if canonical and _is_same_page(canonical, address, title):
         address = canonical
     true = adapters.locate(address)
     is_routed = "#" in plain_form(asked)
@@ -114,11 +135,10 @@ def _true_job(job: JobRef, response: Response) -> JobRef | None:
     return JobRef(board=job.board, identity_url=true.identity_url, url=job.url)
 
 
-def _is_same_page(canonical: str, address: str) -> bool:
-    """Many sites name one canonical URL for all their jobs, so it may only drop what is idle."""
+def _is_same_page(canonical: str, address: str, title: str) -> bool:
+    """Many sites name one canonical URL for all their jobs, so its path must name this one."""
     theirs, ours = urlsplit(canonical), urlsplit(address)
-    has_same_path = theirs.path.rstrip("/") == ours.path.rstrip("/")
-    path_only = theirs._replace(query="").geturl()
-    if hint(path_only) == Hint.JOB_ID:
-        return has_same_path and hint(ours._replace(path="").geturl()) < Hint.JOB_ID
-    return has_same_path and hint(path_only) == Hint.JOB and ids_in(address) <= ids_in(canonical)
+    in_path = set(url_words(theirs.path).split())
+    is_named = any(word in in_path for word in plain(title).split() if len(word) > 3)
+    has_own_id = hint(ours._replace(path="").geturl()) == Hint.JOB_ID
+    return theirs.path.rstrip("/") == ours.path.rstrip("/") and is_named and not has_own_id

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from scraping.pages.document import Document, Element, names_of
 from scraping.pages.links import Link, labels_of, target_of
 from scraping.pages.paths import PAGE_IN_PATH, PAGE_PARAMETER
-from scraping.pages.words import Words, plain
+from scraping.pages.words import Words, plain, title_strength
 from scraping.urls import bare_host
 
 NEXT, LAST, COUNTED = Words("next"), Words("last"), Words("counted")
@@ -46,7 +46,8 @@ def next_page(document: Document, links: list[Link], number: int) -> str:
 
 def is_paging(link: Link) -> bool:
     says_so = any(kind.exactly(label) for kind in (NEXT, LAST, LOAD_MORE) for label in link.labels)
-    return says_so or any(map(_in_pager, link.elements))
+    is_numbered = bool(link.labels) and not any(map(str.isalpha, "".join(link.labels[:1])))
+    return (says_so or is_numbered) and _is_paged(link) and not title_strength(link.title)
 
 
 def needs_a_click(document: Document) -> bool:

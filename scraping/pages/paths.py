@@ -2,7 +2,6 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
 from itertools import dropwhile
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
@@ -40,7 +39,7 @@ class Hint(IntEnum):
     NEVER = -2  # a file, a pager or an errand
     AGAINST = -1  # news, a section or a filter
     NONE = 0
-    CAREERS = 1  # beneath a careers page
+    CAREERS = 1  # beneath a careers page, or named by nothing but an id
     JOB = 2  # where jobs are kept
     JOB_ID = 3  # and with an id, which outranks any sign of navigation
 
@@ -65,8 +64,8 @@ def hint(address: str) -> Hint:
     if _folder(bare_host(url).partition(".")[0]) - {"other folder"}:
         above.add("careers folder")
     around = (above | _folder(name)) - {"other folder"}
-    if around and any(ID_PARAMETER.fullmatch(k) and _is_id(k, value) for k, value in query):
-        return Hint.JOB_ID if "job folder" in around else Hint.JOB
+    if any(ID_PARAMETER.fullmatch(key) and _is_id(key, value) for key, value in query):
+        return Hint.JOB_ID if "job folder" in around else Hint.JOB if around else Hint.CAREERS
     within = dropwhile(lambda part: "job folder" not in _folder(url_words(part)), parts)
     if any(map(has_id, within)):
         return Hint.JOB_ID
@@ -110,7 +109,6 @@ def _route(url: SplitResult) -> list[str]:
     return segments(url) + (segments(urlsplit(url.fragment.lstrip("!/"))) if is_routed else [])
 
 
-@lru_cache(maxsize=1000)
 def _folder(name: str) -> set[str]:
     # In a long name, such as an article's, a word is there by chance.
     return (

@@ -65,7 +65,7 @@ def read_posting(raw: dict[str, Any]) -> Posting:
     else:
         posting = Posting(title=raw["title"], method="page")
     if "text" in raw:
-        posting.description = text_to_html(raw["text"])
+        posting.description, posting.description_method = text_to_html(raw["text"]), "page"
     for name, value in raw.get("facts", []):
         if DEPARTMENT.exactly(name):
             posting.department = posting.department or value

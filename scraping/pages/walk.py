@@ -57,10 +57,12 @@ def read_page(response: Response, employer: Employer, selector: str) -> Page:
             raise ScrapeError(Category.NEEDS_SETUP, message)
     survey = Survey(response.document, employer, response.fetched_at, selector)
     page = Page(_items(survey), boards=survey.boards)
-    if survey.has_jobs or (page.items and step.number > 1):
+    if page.items:
         _turn_the_page(page, survey, step, request)
     if step.number == 1 and (onward := _onward(survey, step)):
         page.next.append(onward)
+        is_dead_end = onward.url in step.spare and survey.is_careers_page and not survey.has_jobs
+        page.is_partial |= is_dead_end and not survey.hides_nothing
     elif not survey.has_jobs:
         _end_without_jobs(page, survey, step)
     if foreign := survey.jobs.foreign:
@@ -144,6 +146,7 @@ def _ways(survey: Survey, step: Step) -> list[str]:
             lead.url
             for lead in survey.leads
             if lead.promise >= THE_LIST
+            and lead.is_named
             and (lead.promise < FRAME or not survey.has_jobs)
             and not (lead.in_menu or survey.here.startswith(plain_form(urlsplit(lead.url))))
         ][:1]
@@ -158,7 +161,7 @@ def _end_without_jobs(page: Page, survey: Survey, step: Step) -> None:
         page.is_partial = True
     elif not survey.says_it_has_no_jobs:
         is_plain = survey.hides_nothing and survey.is_careers_page and step.number == 1
-        page.is_partial = not is_plain or survey.is_front_page or len(step.visited) >= MAX_HOPS
+        page.is_partial |= not is_plain or survey.is_front_page or len(step.visited) >= MAX_HOPS
         if not page.items and step.number == 1:
             _note(page, NO_LINKS.format(url=survey.document.url))
 

@@ -1,13 +1,20 @@
 """The word lists of `normalize/data/pages.txt`, and what makes a line sound like a job title."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 from urllib.parse import unquote
 
 from scraping.normalize.occupation import group_of
-from scraping.normalize.passage import Passage
+from scraping.normalize.passage import Passage, words_of
 from scraping.normalize.terms import Terms
 
+T = TypeVar("T")
+
 MAX_TITLE = 250
+LONGEST_TERM = 60
+FILE_ENDING = re.compile(r"\.(?:s?html?|php|aspx?|jsp|cfm|pdf)$", re.IGNORECASE)
 # "(m/w/d)", "H/F", "80–100%", "Leiter/in", "Infirmier·ère", "Koch EFZ": only ads write these.
 TITLE_MARK = re.compile(
     r"\b[mwfhd] ?[/|,] ?[mwfhdx]\b|\b[mwf][ _-][mwf][ _-][dx]\b|\ball genders?\b"
@@ -17,43 +24,55 @@ TITLE_MARK = re.compile(
 )
 
 
+def _remembered(read: Callable[[str], T]) -> Callable[[str], T]:
+    """Many rules ask about the same label or part of a URL, one after the other."""
+    cached = lru_cache(maxsize=2048)(read)
+    return lambda text: cached(text) if len(text) <= MAX_TITLE else read(text)
+
+
+@_remembered
+def _words(text: str) -> Passage:
+    return Passage(" ".join(words_of(text).decode().split()))
+
+
 def plain(text: str) -> str:
     """Lower-case words without accents or punctuation."""
-    return " ".join(Passage(text).words.decode().split())
+    return _words(text).text
 
 
+@_remembered
 def url_words(part: str) -> str:
-    return plain(re.sub(r"\.(?:s?html?|php|aspx?|jsp|cfm|pdf)$", "", unquote(part), flags=re.I))
+    return plain(FILE_ENDING.sub("", unquote(part)))
 
 
 class Words:
     def __init__(self, *kinds: str) -> None:
-        self.terms = Terms("pages", *kinds)
+        terms = Terms("pages", *kinds)
+        self._find = _remembered(lambda text: terms.find(_words(text)))
 
     def kinds(self, text: str) -> set[str]:
-        return {hit.kind for hit in self.terms.find(Passage(plain(text)))}
+        return {hit.kind for hit in self._find(text)}
 
     def within(self, text: str) -> bool:
-        return bool(self.kinds(text))
+        return bool(self._find(text))
 
     def rest(self, text: str) -> list[str]:
         """The words that no term accounts for."""
         words, start, left = plain(text), 0, []
-        for hit in self.terms.find(Passage(words)):
+        for hit in self._find(text):
             left += words[start : hit.start].split()
             start = max(start, hit.end)
         return left + words[start:].split()
 
     def exactly(self, text: str) -> bool:
-        if len(text) > MAX_TITLE:
+        if len(text) > LONGEST_TERM or not (hits := self._find(text)):
             return False
-        words = plain(text)
-        return any(hit.end - hit.start >= len(words) for hit in self.terms.find(Passage(words)))
+        return hits[0].end - hits[0].start >= len(plain(text))
 
 
 AD_PARTS = Words("tasks", "profile", "offer", "tasks heading", "profile heading", "similar")
 APPLY = Words("apply")
-CAREERS = Words("careers", "job list")
+CAREERS = Words("careers", "job list", "ignore")
 ERRAND = Words("errand")
 GENERIC = Words("generic")
 JOB_LIST = Words("job list")
@@ -65,6 +84,7 @@ def has_title_mark(text: str) -> bool:
     return len(text) <= MAX_TITLE and bool(TITLE_MARK.search(Passage(text).folded))
 
 
+@_remembered
 def title_strength(text: str) -> int:
     """From 0 to 3: two for a mark that only ads have, one for a known occupation."""
     if len(text) > MAX_TITLE:
@@ -73,10 +93,11 @@ def title_strength(text: str) -> int:
 
 
 def is_about_jobs(text: str) -> bool:
-    """ "Offene Stellen" or "Careers at Acme", as against "Career Coach"."""
+    """True of "Offene Stellen" and "Careers at Acme", and not of "Career Coach"."""
     return CAREERS.within(text) and (not _ABOUT_JOBS.rest(text) or not title_strength(text))
 
 
+@_remembered
 def could_be_a_title(text: str) -> bool:
     return (
         2 < len(text) <= MAX_TITLE

@@ -10,7 +10,7 @@ from tests.scraping.families.example import examples_of
 from tests.support.internet import Reply
 from tests.support.product import cell
 
-UNFINISHED = {"page", "search", "sitemap"}
+UNFINISHED = {"search"}
 EXAMPLES = [(family, found) for family in adapters.registry() for found in examples_of(family)]
 
 
