@@ -10,7 +10,8 @@ ENGLISH = (
     r"\b(?:job|position|role|vacancy|posting|opening|listing|opportunity|offer|ad|requisition)\b"
     rf"{GAP}\b(?:no longer (?:available|open|active|accepting|online|posted|listed|exists)"
     r"|(?:has|have|is|was) (?:now |already |since )?(?:been )?(?:filled|closed|expired|removed"
-    r"|withdrawn|archived|unpublished)(?! with| to (?!new|further|appl|cand))|not available any ?more)"
+    r"|withdrawn|archived|unpublished)(?! with| to (?!new|further|appl|cand))"
+    r"|not available any ?more)"
     r"|\bno longer (?:accepting|taking) applications|\bapplications (?:are|have) (?:now )?closed"
     r"|^(?:job|position|posting|vacancy) (?:expired|filled|closed)\W*$"
 )

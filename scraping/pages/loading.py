@@ -15,13 +15,14 @@ from scraping.fetch.web import Web
 from scraping.pages.boards import is_vendors, own_frame, vendors_job
 from scraping.pages.classify import classify, is_html
 from scraping.pages.inline import inline_ads, is_inline
-from scraping.pages.paths import Hint, hint, ids_in
+from scraping.pages.jobposting import title_of
+from scraping.pages.paths import Hint, hint
 from scraping.pages.reader import apply_links, extract
 from scraping.pages.translations import alternates
 from scraping.pages.walk import NO_PAGE, Step
-from scraping.pages.jobposting import title_of
 from scraping.pages.words import plain, url_words
 from scraping.urls import plain_form, site
+
 NO_SITE = (Category.CONNECTION, Category.GONE)
 
 
@@ -70,14 +71,10 @@ def read_job(job: JobRef, response: Response, web: Web) -> Payload | JobRef:
         raw = extract(fetch_page(web, Request(url=inner), "job"), is_trusted=False)
     if is_html(response):
         raw |= _vendors_form(response)
-<<<<<<< Updated upstream
     if others := alternates(response):
         raw["alternates"] = list(map(anonymous_url, others))
-    return Payload(raw, _true_job(job, response), response.route)
-=======
     title = raw.get("title") or title_of(raw["posting"])
     return Payload(raw, _true_job(job, response, title), response.route)
->>>>>>> Stashed changes
 
 
 def fetch_or_board(request: Request, web: Web, purpose: Purpose) -> Response:

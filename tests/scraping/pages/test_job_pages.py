@@ -151,7 +151,7 @@ def test_it_reads_a_page_that_is_one_form_with_facts_in_its_header_and_aside():
         <nav><a href="/">Start</a></nav><div class="cookie-bar">Wir nutzen Cookies.</div>
         <header><h1>Polymechaniker/in</h1><p>Pensum: 60–80%</p></header>
         <aside><dl><dt>Arbeitsort</dt><dd>Winterthur</dd></dl></aside><div>{AD}{ABOUT}</div>
-        <h2>Ähnliche Stellen</h2><p>Lehrstelle in Basel</p><footer>Seeweg 1</footer></form></body>"""
+        <h2>Ähnliche Stellen</h2><p>Lehrstelle in Basel</p><footer>Seeweg 1</footer></form>"""
     found = cells(page)
     assert found["title"] == "Polymechaniker/in"
     assert found["workload"] == {"min": 60, "max": 80}
