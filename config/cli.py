@@ -18,6 +18,8 @@ usage: jobcache COMMAND [--help]
   trend     count the open, new and closed roles of a search by week
   reindex   build the search index anew
   permit    record that jobs.ch or job-room.ch has allowed reading
+  replay    show what changed rules would do to the stored ads, or apply it
+  roles     link new and changed ads to their roles now
   token     make an API token
 
 Django's commands work too, such as `jobcache changepassword operator`."""

@@ -19,6 +19,8 @@ NAVIGATION = {
         _link("Overview", "monitoring", "/overview/", "runs.view_daytotal"),
         _link("Sources", "rss_feed", "/sources/", "sources.view_jobsource"),
         _link("Ads", "article", "/ads/", "observations.view_ad"),
+        _link("Role links", "join", "/review/", "observations.view_rolelink"),
+        _link("Replay", "replay", "/replay/", "runs.view_replay"),
     ],
     "Records": [
         _link("Reads", "fact_check", "/admin/observations/read/", "observations.view_read"),
@@ -56,7 +58,9 @@ UNFOLD: dict[str, Any] = {
     ],
     "SHOW_HISTORY": False,  # the log of operator actions has all of it
     "COLORS": {"primary": TEAL},
-    "STYLES": [f"/static/jobcache/{name}.css" for name in ("frame", "console", "pages")],
+    "STYLES": [
+        f"/static/jobcache/{name}.css" for name in ("frame", "console", "pages", "comparing")
+    ],
     "SIDEBAR": {
         "navigation": [{"title": title, "items": links} for title, links in NAVIGATION.items()]
     },

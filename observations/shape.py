@@ -17,6 +17,7 @@ COLUMNS = (
     "id",
     "job_id",
     "job__role_id",
+    "job__role__linked_to",
     "job__fetched_at",
     "url",
     "language",
@@ -41,7 +42,7 @@ def public_ads(ads: QuerySet[Ad]) -> Iterator[Json]:
             last_seen = max(filter(None, (ad.first_seen, ad.job__fetched_at, *seen[ad.job_id])))
             yield {
                 "ad_id": ad.id,
-                "role_id": ad.job__role_id,
+                "role_id": ad.job__role__linked_to or ad.job__role_id,
                 "url": ad.url,
                 "language": ad.language,
                 "status": ad.status,

@@ -19,7 +19,11 @@ from scraping.models import PageCache
 from sources.resumes import forget_stale_resumes
 
 SHIFT_SECONDS = 120  # well within Q_CLUSTER["timeout"], with time to finish the last tasks
-SCHEDULES = {"runs.shifts.tick": Schedule.MINUTES, "runs.shifts.tidy_up": Schedule.DAILY}
+SCHEDULES = {
+    "observations.roles.reduction.reduce_for_a_while": Schedule.MINUTES,
+    "runs.shifts.tick": Schedule.MINUTES,
+    "runs.shifts.tidy_up": Schedule.DAILY,
+}
 
 
 def install_schedules() -> None:

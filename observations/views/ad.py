@@ -12,7 +12,7 @@ from django.urls import reverse
 from config.templatetags.cells import cell_text
 from config.views.pages import Pager, needs, render_page
 from observations.evidence import read_payload
-from observations.lookup import ads_of_role
+from observations.lookup import ads_of_role, current_role
 from observations.models import Ad, CloseReason, Job, ObjectRef, Observation
 from observations.views.diffs import Piece, diff
 from scraping.contract.vocabulary import FIELD_NAMES
@@ -41,6 +41,7 @@ CLOSED_BECAUSE: dict[str, str] = {
 @needs("observations.view_ad")
 def ad_page(request: HttpRequest, pk: str) -> HttpResponse:
     ad = get_object_or_404(Ad.objects.select_related("job"), pk=pk)
+    role_id = current_role(ad.job.role_id) or ad.job.role_id
     pager = Pager(request, ad.observations.order_by("-number"), TIMELINE_ROWS)
     context = {
         "parent": {"url": reverse("ads"), "title": "Ads"},
@@ -48,7 +49,8 @@ def ad_page(request: HttpRequest, pk: str) -> HttpResponse:
         "fields": [_field(name, ad.fields[name]) for name in FIELD_NAMES if name in ad.fields],
         "unknown": [name for name in FIELD_NAMES if name not in ad.fields],
         "closed_because": CLOSED_BECAUSE.get(ad.close_reason, ad.get_close_reason_display()),
-        "others": ads_of_role(ad.job.role_id).exclude(pk=pk)[:SHOWN_ROLE_ADS],
+        "role_id": role_id,
+        "others": ads_of_role(role_id).exclude(pk=pk)[:SHOWN_ROLE_ADS],
         "presences": ad.job.presences.select_related("source").order_by("first_seen")[:20],
         "aliases": ad.job.aliases.order_by("url")[:20],
         "pager": pager,

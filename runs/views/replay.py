@@ -1,0 +1,56 @@
+"""See what today's rules would change in the stored ads, and then apply it."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from config.templatetags.cells import cell_text
+from config.views.pages import actor, is_htmx, needs, render_page, require
+from observations.views.diffs import diff
+from runs import shifts
+from runs.models import Replay
+from runs.replay import start_replay
+from sources.models import JobSource
+
+RECENT = 20
+
+
+@needs("runs.view_replay")
+def replays(request: HttpRequest) -> HttpResponse:
+    asked = request.GET.get("source")
+    source = None
+    if asked is not None:
+        source = get_object_or_404(JobSource, pk=asked[:18] if asked.isdecimal() else 0)
+    if request.method == "POST":
+        return _start(request, source, is_dry=True)
+    recent = Replay.objects.select_related("source").defer("examples").order_by("-created_at")
+    context = {"source": source, "replays": recent[:RECENT]}
+    return render_page(request, "replay/list.html", "Replay", context)
+
+
+@needs("runs.view_replay")
+def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
+    replay = get_object_or_404(Replay.objects.select_related("source"), pk=pk)
+    if request.method == "POST":
+        return _start(request, replay.source, is_dry=False)
+    for example in replay.examples:
+        sides = (cell_text(example[side], example["field"]) for side in ("old", "new"))
+        example["pieces"] = diff(*sides)
+    context = {
+        "parent": {"url": reverse("replays"), "title": "Replay"},
+        "replay": replay,
+        "fields": [
+            (name, count, [example for example in replay.examples if example["field"] == name])
+            for name, count in sorted(replay.fields.items(), key=lambda item: -item[1])
+        ],
+    }
+    if is_htmx(request):
+        return render(request, "replay/replay_live.html", context)
+    return render_page(request, "replay/replay.html", replay.source or "All sources", context)
+
+
+def _start(request: HttpRequest, source: JobSource | None, *, is_dry: bool) -> HttpResponse:
+    require(request, "runs.add_replay")
+    replay = start_replay(source, is_dry=is_dry, by=actor(request))
+    shifts.wake()
+    return redirect("replay", replay.pk)
