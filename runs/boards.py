@@ -61,6 +61,7 @@ def scout_tasks(bindings: list[Binding]) -> list[Task]:
                 kind=Kind.SCOUT,
                 input_key=f"{Kind.SCOUT}:{source.pk}",
                 source=source,
+                family=adapters.PAGE,
                 rate_key_id=adapters.rate_key(_page(url)),
                 priority=Priority.DETAIL,
                 input={"url": url},

@@ -72,15 +72,23 @@ def allowed_tasks() -> Q:
 
 def count_requests(task: Task, result: Result) -> None:
     """A quota is checked between leases, so the tasks then running may overshoot it."""
-    labels = task.rate_key_id.split(".")
     applies = {
         (Scope.EVERYTHING, ""),
         (Scope.FAMILY, task.family),
         (Scope.EXECUTOR, result.route),
-        *((Scope.HOST, ".".join(labels[at:])) for at in range(len(labels))),
+        *((Scope.HOST, name) for name in _host_and_parents(task.rate_key_id)),
     }
     today, requests = timezone.localdate(), result.cost.requests
     for control in Control.objects.all():
         if (control.scope, control.name) in applies:
             used = Case(When(day=today, then=F("used") + requests), default=requests)
             Control.objects.filter(pk=control.pk).update(used=used, day=today)
+
+
+def covers_host(host: str) -> bool:
+    return Control.objects.filter(scope=Scope.HOST, name__in=_host_and_parents(host)).exists()
+
+
+def _host_and_parents(host: str) -> list[str]:
+    labels = host.split(".")
+    return [".".join(labels[at:]) for at in range(len(labels))]

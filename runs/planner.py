@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from observations.batching import batches
 from observations.models import Job
 from observations.transactions import retried
-from runs import annotating
+from runs import annotating, controls
 from runs.boards import due_scouts, scout_tasks
 from runs.models import Import, Priority, RateKey, Replay, Task
 from scraping import adapters
@@ -113,6 +113,7 @@ def queue_import(request: Import, source_id: int | None, rate_key: str = "") -> 
         kind=Kind.FETCH_DETAIL,
         input_key=f"import:{request.pk}:{len(request.trail)}",
         source_id=source_id,
+        family=ref.board.family,
         rate_key_id=rate_key or _discreet_key(ref.board),
         priority=Priority.WAITED_FOR,
         input={"import": str(request.pk), "jobs": [ref.id]},
@@ -123,7 +124,8 @@ def queue_import(request: Import, source_id: int | None, rate_key: str = "") -> 
 def _discreet_key(board: Board) -> str:
     """Even a host's name may be private, so one that nothing else reads gets a stand-in."""
     key = adapters.rate_key(board)
-    if key in adapters.get(board.family).domains or RateKey.objects.filter(key=key).exists():
+    is_known = key in adapters.get(board.family).domains or RateKey.objects.filter(key=key).exists()
+    if is_known or controls.covers_host(key):  # a kill switch must find it by its name
         return key
     return "import-" + salted_hmac("rate key", key).hexdigest()[:16]
 
