@@ -44,7 +44,7 @@ class Providers:
 
     def check_address(self, url: str, route: Route) -> None:
         """These executors connect by themselves, where the guarded transport cannot stop them."""
-        host = urlsplit(url).hostname or ""
+        host = (urlsplit(url).hostname or "").rstrip(".")
         try:
             found = self.guard.addresses(host)
         except (OSError, UnicodeError) as error:

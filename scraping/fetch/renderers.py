@@ -60,6 +60,8 @@ def browser(web: Web, shell: Response) -> Response:
             page: Response = web.providers.executors[Route.BROWSER].render(shell, parts.load)
     except ExecutorFailed as error:
         raise parts.trouble or error from None
+    finally:
+        web.last_url = shell.url  # what a script asked for last is not where the page has led
     # A list that could not load looks like a list without jobs, and would close them all.
     if parts.trouble:
         raise parts.trouble

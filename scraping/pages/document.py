@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 MAX_BYTES = 10 * 2**20
 MAX_DEPTH = 1000
-NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "head")
+NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "title")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 HIDING_CLASSES = frozenset(
     "hide hidden d-none is-hidden u-hidden invisible sr-only visually-hidden visuallyhidden"
@@ -73,6 +73,8 @@ class Document:
         """A copy without code and metadata. Closed tabs and accordions are still in it."""
         body = deepcopy(self.root)
         etree.strip_elements(body, *NEVER_TEXT, with_tail=False)
+        # Where a page has no <body> tag, the parser leaves <main> and the like in its head.
+        etree.strip_tags(body, "head")
         return body
 
     @cached_property

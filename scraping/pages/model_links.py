@@ -100,8 +100,9 @@ def _nearby(link: Link) -> str:
     parts = [*link.labels[:3], link.context]
     for row in islice((element, *element.iterancestors()), 3):
         before = row.getprevious()
-        if next(islice(row.iter("a"), 1, None), None) is not None:
-            break  # it holds other links too
+        has_other_links = next(islice(row.iter("a"), 1, None), None) is not None
+        if has_other_links or row.tag in ("main", "body"):
+            break
         parts.append(line_of(row, MAX_NEARBY))
         if before is not None and next(before.iter("a"), None) is None:
             parts.append(line_of(before, MAX_NEARBY))

@@ -68,7 +68,10 @@ def turn(web: Web, route: Route) -> Iterator[None]:
         if error.status == 429:
             wait = error.retry_after or DEFAULT_REST
             raise pause(web, route, wait, explain(route, error)) from None
-        raise explain(route, error) from None
+        failure = explain(route, error)
+        if route == Route.LOCAL and error.status in (400, 422):  # the cloud would say the same
+            raise ScrapeError(Category.NOT_PERMITTED, str(failure)) from None
+        raise failure from None
 
 
 def explain(route: Route, error: ServiceError) -> ExecutorFailed:
