@@ -16,7 +16,6 @@ from scraping.fetch.response import Response
 from scraping.fetch.services.asking import ask_model
 from scraping.fetch.services.model import Question, strict_object
 from scraping.fetch.web import Web
-from scraping.normalize.model_fields import speaks_to_a_model
 from scraping.normalize.text import clean_line
 from scraping.pages.document import line_of
 from scraping.pages.links import Link
@@ -96,6 +95,8 @@ def _borne_out(jobs: list[Any], links: list[dict[str, str]]) -> list[dict[str, s
 
 
 def _nearby(link: Link) -> str:
+    from scraping.normalize.model_fields import speaks_to_a_model  # it brings the pay rules
+
     element = link.elements[0]
     parts = [*link.labels[:3], link.context]
     for row in islice((element, *element.iterancestors()), 3):

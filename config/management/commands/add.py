@@ -13,7 +13,7 @@ from sources.tables import MAX_BYTES, BadFile
 
 
 class Command(StoreCommand):
-    help = "Add boards and careers pages as sources. No request is made."
+    help = "Add boards, careers pages and searches ('search:QUERY'). No request is made."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("urls", nargs="*", metavar="URL")
