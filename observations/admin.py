@@ -9,6 +9,8 @@ from django.utils.html import format_html
 from observations.models import (
     Ad,
     Alias,
+    Annotation,
+    BadResult,
     Feed,
     Job,
     ObjectRef,
@@ -16,6 +18,7 @@ from observations.models import (
     Presence,
     Read,
     Role,
+    RoleLink,
 )
 from observations.views.ads import jobs_named_by
 from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
@@ -99,6 +102,26 @@ class ReadAdmin(LargeTableAdmin):
     list_filter = [OfSource, "verdict", "error_category"]
     list_select_related = ["source"]
     search_fields = ["source__url", "source__name"]
+
+
+@admin.register(RoleLink)
+class RoleLinkAdmin(LargeTableAdmin):
+    list_display = ["at", "first_id", "second_id", "state", "decided_by"]
+    list_filter = ["state"]
+    search_fields = ["first__id__exact", "second__id__exact"]
+
+
+@admin.register(Annotation)
+class AnnotationAdmin(ByJobAdmin):
+    job_path = "uses__ad__job"
+    list_display = ["input_hash", "model", "tokens", "created_at"]
+
+
+@admin.register(BadResult)
+class BadResultAdmin(ReadOnlyAdmin):
+    list_display = ["reported_at", "reason", "query", "reported_by", "resolved_at"]
+    list_filter = ["reason", ("resolved_at", admin.EmptyFieldListFilter)]
+    search_fields = ["note", "reported_by"]
 
 
 admin.site.register(Feed, ReadOnlyAdmin)

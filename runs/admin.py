@@ -9,6 +9,7 @@ from runs.models import (
     Lease,
     Outage,
     RateKey,
+    Replay,
     Run,
     ScrapeEvent,
     Session,
@@ -108,3 +109,10 @@ class AlertAdmin(LargeTableAdmin):
     list_filter = [OfSource, ("sent_at", admin.EmptyFieldListFilter)]
     ordering = ["-at"]
     search_fields = ["text"]
+
+
+@admin.register(Replay)
+class ReplayAdmin(ReadOnlyAdmin):
+    list_display = ["created_at", "source", "is_dry", "finished_at", "tally"]
+    list_filter = [OfSource, "is_dry"]
+    list_select_related = ["source"]

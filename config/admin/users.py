@@ -8,6 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 from unfold import forms
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.views.pages import actor
 from sources.audit import record
@@ -39,6 +40,15 @@ class UserAdmin(auth_admin.UserAdmin, RecordedAdmin):  # type: ignore[type-arg]
     change_password_form = forms.AdminPasswordChangeForm
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
     list_display = ("username", "member_of", "is_superuser", "is_active", "last_login")
+    filter_horizontal = ("user_permissions",)
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "groups":
+            help_text = "Viewers only look. Operators run the sources."
+            return db_field.formfield(
+                widget=UnfoldAdminCheckboxSelectMultipleWidget, help_text=help_text
+            )
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).prefetch_related("groups")

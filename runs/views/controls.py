@@ -142,7 +142,7 @@ def permit(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "form": form,
         "heading": f"Record permission for {family}",
-        "explanation": "Its terms restrict automated reading, so it stays off until you have asked.",
+        "explanation": "Its terms restrict automated reading, so it is off until you have asked.",
         "confirm": "Record",
     }
     return render(request, "console/dialog.html", context)

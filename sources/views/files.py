@@ -7,9 +7,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from config.views.pages import actor, needs, render_page
+from config.views.pages import actor, done, needs, render_page
 from runs.shifts import wake
 from sources.source_files import CONTENT_TYPES, Report, export_sources, import_sources
+from sources.starter import TAG, add_starter_list
 from sources.tables import MAX_BYTES, BadFile
 from sources.views.filters import SourceFilter
 
@@ -51,6 +52,21 @@ def import_page(request: HttpRequest) -> HttpResponse:
         return render(request, "sources/import_report.html", {"error": error})
     wake()
     return render(request, "sources/import_report.html", _shown(report))
+
+
+@needs("sources.add_jobsource")
+def starter_list(request: HttpRequest) -> HttpResponse:
+    report = add_starter_list(by=actor(request), dry_run=request.method != "POST")
+    if not report.dry_run:
+        wake()
+        return done(report.summary)
+    context = {
+        "heading": "Add the starter list",
+        "explanation": f"Large Swiss and EU employers, tagged “{TAG}”: {report.summary}"
+        " JobCache then visits each one's site to find its careers page and its board.",
+        "confirm": "Add them",
+    }
+    return render(request, "console/dialog.html", context)
 
 
 def _shown(report: Report) -> dict[str, Any]:

@@ -90,9 +90,11 @@ class SwitchForm(ActionForm):
     def clean(self) -> None:
         if "url" in self.cleaned_data and not self.errors:
             try:
-                self._board(self.sources[0])
+                board = self._board(source := self.sources[0])
             except ValueError as error:
-                self.add_error("url", str(error))
+                raise forms.ValidationError({"url": str(error)}) from None
+            if (board.url, board.family) == (source.url, source.family_id):
+                raise forms.ValidationError("That is how it is read already.")
 
     def apply(self, source: JobSource, *, by: Actor) -> None:
         switching.switch(source, self._board(source), by)
@@ -169,11 +171,12 @@ class EditForm(ActionForm):
 def _shown(source: JobSource) -> dict[str, Any]:
     binding, config = source.binding, source.binding.config
     countries = config.get("countries") or []
+    hours = binding.freshness / HOUR
     settings = {
         "name": source.name,
         "max_pages": binding.max_pages,
         "countries": ", ".join(countries) if isinstance(countries, list) else str(countries),
-        "freshness": round(binding.freshness / HOUR, 3),
+        "freshness": round(hours, 3) if hours % 1 else int(hours),
     }
     if source.family_id == adapters.PAGE:
         settings["selector"] = str(config.get("selector", ""))

@@ -13,5 +13,6 @@ urlpatterns = [
     path("sources/do/<slug:name>/", actions.act, name="source-action"),
     path("suggestions/<int:pk>/<slug:name>/", actions.act_on_suggestion, name="suggestion-action"),
     path("sources/import/", files.import_page, name="import-sources"),
+    path("sources/starter/", files.starter_list, name="starter-list"),
     path("sources/export.<slug:format>", files.export, name="export-sources"),
 ]

@@ -178,3 +178,11 @@ def test_it_warns_of_a_collapsed_field_and_shows_costs(clock, console, jobcache,
     assert "0.20 requests" in page
     for text in (page, console.get("/sources/").text):
         assert "Workload fell from 100% to 0%" in text
+
+
+def test_it_offers_the_starter_list_to_an_empty_console(console):
+    assert "/sources/starter/" in console.get("/sources/").text
+    assert "would be added" in console.get("/sources/starter/").text
+    assert not JobSource.objects.exists()
+    console.post("/sources/starter/")
+    assert len(listed(console, "tag=starter")) > 10

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 from django.utils import timezone
@@ -7,7 +8,10 @@ from runs.models import RateKey, ScrapeEvent
 from runs.previews import ask_for_preview, find_preview, withdraw_preview
 from scraping import adapters
 from sources.models import JobSource
-from tests.support.factories import BOARD, jobs
+from tests.support.factories import BOARD, GERMAN, jobs
+from tests.support.servers import handler_for, serving
+
+CAREERS = "https://acme.example/jobs"
 
 
 def preview(jobcache, url=BOARD):
@@ -28,6 +32,34 @@ def test_it_shows_jobs_and_stores_none(jobcache, internet, tmp_path):
 
 def test_it_names_what_went_wrong(jobcache):
     assert preview(jobcache)["problem"]["category"] == "missing_board"
+
+
+def test_it_opens_a_few_links_of_a_careers_page(jobcache, internet):
+    links = "".join(f'<li><a href="/jobs/koch-{n}">Koch {n}</a></li>' for n in range(100, 105))
+    internet.pages[CAREERS] = (
+        f"<title>Offene Stellen</title><h1>Offene Stellen</h1><ul>{links}</ul>"
+    )
+    posting = json.dumps({"@type": "JobPosting", "title": "Koch", "description": GERMAN * 5})
+    for n in range(100, 105):
+        internet.pages[f"{CAREERS}/koch-{n}"] = (
+            f'<script type="application/ld+json">{posting}</script>'
+        )
+    found = preview(jobcache, CAREERS)
+    assert [job.get("title") for job in found["jobs"]] == ["Koch", "Koch", None, None, None]
+    assert not Job.objects.exists()
+
+
+def test_it_obeys_robots(jobcache, internet):
+    internet.pages["https://acme.example/robots.txt"] = "User-agent: *\nDisallow: /jobs"
+    assert preview(jobcache, CAREERS)["problem"]["category"] == "robots"
+    assert internet.urls == ["https://acme.example/robots.txt"]
+
+
+def test_it_keeps_to_the_address_guard(jobcache, internet, settings):
+    settings.PROVIDERS = "scraping.fetch.providers.real"
+    with serving(handler_for(internet.reply)) as own_server:
+        assert preview(jobcache, own_server)["problem"]["category"] == "not_permitted"
+    assert internet.requests == []
 
 
 def test_it_waits_for_a_host_that_asked_for_a_rest(jobcache, internet):
