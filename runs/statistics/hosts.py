@@ -85,6 +85,6 @@ def _add_backlog(hosts: dict[str, Host], pages: dict[int, float]) -> None:
     for key, kind, source_id, task_input in rows.iterator():
         hosts[key].tasks += 1
         if kind == Kind.FETCH_DETAIL:
-            hosts[key].requests += len(task_input["jobs"])
+            hosts[key].requests += len(task_input.get("jobs", ())) or 1
         elif kind == Kind.DISCOVER:
             hosts[key].requests += round(pages.get(source_id, 1))

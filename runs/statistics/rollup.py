@@ -15,6 +15,7 @@ from runs.statistics.trends import update_trends
 
 DAYS = 30
 REST_PER_SECOND_OF_WORK = 50  # so a large store is summed up less often
+LONGEST_REST = timedelta(minutes=5)
 DAY_COLUMNS = ["open_ads", "new", "closed", "attempts", "credits", "tokens", "errors", "routes"]
 
 
@@ -45,7 +46,9 @@ def roll_up() -> None:
     rest = timedelta(seconds=(time.process_time() - started) * REST_PER_SECOND_OF_WORK)
     with transaction.atomic():
         unchanged = Rollup.objects.filter(pk=1, at=last.at, feed_seq=last.feed_seq)
-        if unchanged.update(at=now, next_at=now + rest, feed_seq=feed_seq, figures=figures):
+        if unchanged.update(
+            at=now, next_at=now + min(rest, LONGEST_REST), feed_seq=feed_seq, figures=figures
+        ):
             DayTotal.objects.bulk_create(
                 days.values(),
                 update_conflicts=True,
