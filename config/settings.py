@@ -147,6 +147,7 @@ WHITENOISE_USE_FINDERS = True  # no collectstatic step
 UNFOLD = look.UNFOLD
 
 TIME_ZONE = "Europe/Zurich"
+LANGUAGE_CODE = "en-ie"  # English, with the day first and a 24-hour clock
 USE_I18N = False
 
 LOGGING = {
