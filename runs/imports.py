@@ -16,6 +16,7 @@ from runs.models import Import
 from scraping.anonymous import anonymous_job
 from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef
+from scraping.identity import job_id_from_url
 from scraping.urls import tidy_url
 
 ONLY_IMPORTS = Q(input_key__startswith="import:")
@@ -29,20 +30,23 @@ def scrape_url(url: str, token_id: int | None = None, *, read_now: bool = False)
 
     An open ad that the store has is the answer as it is, unless `read_now`.
     """
-    ref, now = anonymous_job(tidy_url(url)), timezone.now()
+    anonymous, now = anonymous_job(tidy_url(url)), timezone.now()
+    # A URL that a source lists is public as it stands, whatever it looks like.
+    listed = find_job(url)
     request, is_new = Import.objects.select_for_update().get_or_create(
-        key=digest(f"{token_id} {ref.id}"), defaults={"token_id": token_id, "url": ref.url}
+        key=digest(f"{token_id} {job_id_from_url(url) if listed else anonymous.id}"),
+        defaults={"token_id": token_id, "url": anonymous.url},
     )
     finished = request.finished_at
     if not is_new and (finished is None or (now - finished < ANSWER_STANDS and not read_now)):
         return request
     request.trail, request.finished_at, request.code, request.detail = [], None, "", ""
-    job = find_job(ref.url)
+    job = listed or find_job(anonymous.url)
     if job and job.state == Job.State.OPEN and not read_now:
         request.job, request.finished_at = job, now
         request.save()
     else:
-        read_next(request, ref)
+        read_next(request, job.ref if job else anonymous)
     return request
 
 

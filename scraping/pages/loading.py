@@ -52,7 +52,8 @@ def load_job(job: JobRef, web: Web) -> Payload | JobRef:
         return _load_inline(job, web)
     response = fetch_or_board(Request(url=job.url), web, "job")
     # A harmless link may lead to a personal one, which has to work without its token too.
-    if web.message.is_import and anonymous_url(response.url) not in (response.url, job.url):
+    harmless = (response.url, anonymous_url(job.url))
+    if web.message.is_import and anonymous_url(response.url) not in harmless:
         return anonymous_job(response.url)
     return read_job(job, response, web)
 

@@ -159,6 +159,23 @@ def test_it_answers_a_listed_job_without_a_request(jobcache, internet, caller):
     assert (answer.json()["ads"], internet.requests) == (jobcache.ads(), [])
 
 
+def test_it_keeps_one_ad_for_a_page_that_is_imported_and_listed(jobcache, internet):
+    odd = f"https://acme.example/jobs/koch?k={MARKER}"
+    internet.pages |= {URL: job_page(), odd: job_page("Koch EFZ")}
+    internet.pages["https://acme.example/jobs"] = (
+        f'<h1>Offene Stellen</h1><a href="{URL}">Werkstattleiterin</a><a href="{odd}">Koch EFZ</a>'
+    )
+    assert jobcache("import", f"{URL}?token=1").code == 0
+    jobcache.read("https://acme.example/jobs")
+    assert jobcache("import", odd).code == 0
+    assert jobcache.titles("all") == ["Koch EFZ", "Werkstattleiterin"]
+
+
+def test_it_refuses_a_site_that_needs_permission(internet, imported):
+    url = "https://www.jobs.ch/de/stellenangebote/detail/3f2b8c1e-7a4d-4e9b-a1c3-5d6e7f8a9b0c/"
+    assert (imported(url).json()["code"], internet.requests) == ("not_permitted", [])
+
+
 def test_it_waits_out_a_rate_limit(jobcache, internet, imported, clock):
     internet.pages[URL] = Reply(status=429, headers={"Retry-After": "600"})
     assert imported(URL).status_code == 202

@@ -52,7 +52,6 @@ class Publisher:
     def move(self, url, job):
         """The page now redirects to the job on its board."""
         self.internet.boards[BOARD] = [job]
-        self.internet.pages[ON_BOARD] = job_page(job.title)
         self._read(url, Reply(status=301, headers={"Location": ON_BOARD}))
 
     def _read(self, url, page):
