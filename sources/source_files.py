@@ -18,7 +18,7 @@ from scraping.urls import bare_host, plain_form, tidy_url
 from sources.audit import Actor
 from sources.columns import COLUMNS, header_score, named_twice, positions
 from sources.models import Binding, JobSource, Tag
-from sources.services import board_of, draft_source, save_sources, sources_by_identity
+from sources.services import board_of, draft_source, identity_of, save_sources, sources_by_identity
 from sources.tables import CONTROL, BadFile, Row, Table, read_tables, write_csv, write_xlsx
 
 Status = Literal["added", "known", "repeated", "failed"]
@@ -106,8 +106,10 @@ def draft_from(values: dict[str, Any]) -> JobSource:
     values = dict(values)
     url, family, key = values.pop("url"), values.pop("family_id", ""), values.pop("key", "")
     source = draft_source(board_as(url, family, key, values.get("config", {})))
+    values["config"] = source.binding.config | values.get("config", {})
     if "home_url" in values:
         values["home_url"] = tidy_url(values["home_url"])
+        source.home_identity = identity_of(board_of(values["home_url"]))
     for name, value in values.items():
         owner = _owner(source, name)
         try:

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from scraping import adapters
-from scraping.adapters.base import Authority, Entry, Page, Payload, count, job_ref
+from scraping.adapters.base import Authority, Entry, Page, Payload, count, dig, job_ref
 from scraping.adapters.recipes import Paging, Recipe, recipe_of, select, values
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -37,6 +37,10 @@ class Configured(JobPageAdapter):
 
     def check_config(self, config: dict[str, Any]) -> None:
         recipe_of(config)
+
+    def rate_key(self, board: Board) -> str:
+        api = web_link(dig(board.config, "request", "url"))
+        return super().rate_key(board.model_copy(update={"url": api}) if api else board)
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         recipe = _recipe(board)

@@ -8,10 +8,13 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
-from scraping.adapters.base import dig
-from scraping.contract.errors import ScrapeError
+from scraping.adapters.base import Adapter, Payload, dig
+from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import JobRef
 from scraping.fetch.response import Response
+from scraping.fetch.web import Web
 from scraping.normalize.text import html_to_text, text_to_html
+from scraping.pages.reader import JobPageAdapter
 from scraping.urls import web_link
 
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -40,6 +43,19 @@ class Feed:
     title: str
     items: list[dict[str, Any]]
     next_url: str = ""
+
+
+class FeedBoard(JobPageAdapter):
+    """A vendor whose feed holds the ads. Where the feed is switched off, its pages still do."""
+
+    def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
+        try:
+            return Adapter.fetch(self, job, web)
+        except ScrapeError as error:
+            was_read = self.first_page(job.board).key in web.listings
+            if was_read or error.category not in (Category.GONE, Category.ROBOTS):
+                raise
+            return super().fetch(job, web)
 
 
 def is_feed(body: bytes) -> bool:

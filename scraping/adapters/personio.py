@@ -8,8 +8,8 @@ from urllib.parse import SplitResult, urlsplit
 
 from lxml import etree
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, each, job_ref, sections
-from scraping.adapters.feeds import lenient_xml
+from scraping.adapters.base import Entry, Page, Payload, dig, each, job_ref, sections
+from scraping.adapters.feeds import FeedBoard, lenient_xml
 from scraping.adapters.keys import checked_id, is_key
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -36,7 +36,7 @@ EMPLOYMENT_TYPES: dict[str, EmploymentType] = {
 SENIORITIES: dict[str, Seniority] = {"entry-level": "junior", "executive": "executive"}
 
 
-class Personio(JobPageAdapter):
+class Personio(FeedBoard):
     family = "personio"
     label = "Personio"
     domains = search_domains = ("jobs.personio.de", "jobs.personio.com")
@@ -47,7 +47,7 @@ class Personio(JobPageAdapter):
             return None
         board = self.board(host[1], f"https://{host[1]}.jobs.personio.de")
         job = JOB.match(url.path)
-        return _job(board, job[1]) if job else board
+        return _job(board, job[1], f"https://{host[0]}/job/{job[1]}") if job else board
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         for site in (board.url, f"https://{board.key}.jobs.personio.com"):
@@ -71,9 +71,9 @@ class Personio(JobPageAdapter):
         return Entry(job, item, parse=has_ad and "wait" not in item, needs_detail=not has_ad)
 
     def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
-        listed = Adapter.fetch(self, job, web)
-        assert isinstance(listed, Payload)
-        return listed if "versions" in listed.raw else super().fetch(job, web)
+        found = super().fetch(job, web)
+        is_a_link = isinstance(found, Payload) and found.raw.keys() == {"id"}
+        return JobPageAdapter.fetch(self, job, web) if is_a_link else found
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
         if "versions" not in raw:
@@ -168,8 +168,8 @@ def _experience(band: str) -> Experience | None:
     return None
 
 
-def _job(board: Board, job_id: str) -> JobRef:
-    return job_ref(board, f"{board.url}/job/{job_id}", job_id)
+def _job(board: Board, job_id: str, url: str = "") -> JobRef:
+    return job_ref(board, f"{board.url}/job/{job_id}", job_id, url)
 
 
 adapter = Personio()

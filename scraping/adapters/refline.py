@@ -42,7 +42,8 @@ class Refline(HtmlBoard):
                 # Its publications, for a channel or a language, are one job.
                 named = more[1] if len(more) > 1 and more[0] == "pub" else ""
                 page = f"{board.url}/{job}/pub/{named if named.isalnum() else 1}/index.html"
-                return job_ref(board, f"{board.url}/{job}", job, page)
+                is_ad = named and more[2:] in ([], ["index.html"])
+                return job_ref(board, f"{board.url}/{job}", job, url.geturl() if is_ad else page)
             case [name] if PAGE_NAME.fullmatch(name) and name not in (*MAIN_LISTS, "index.html"):
                 return self.board(tenant, f"{board.url}/{name}")
         return board
@@ -57,17 +58,25 @@ class Refline(HtmlBoard):
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         is_main = not board.url.endswith(".html")
-        answers = []
+        answers, shell = [], None
         for url in [f"{board.url}/{name}" for name in MAIN_LISTS] if is_main else [board.url]:
             query = LIST_ALL if "/search" in url else ""
-            response = fetch_page(web, Request(url=url + query, allow=(404,)), "listing")
+            try:
+                response = fetch_page(web, Request(url=url + query, allow=(404,)), "listing")
+            except ScrapeError as error:
+                if error.category != Category.NEEDS_SETUP:
+                    raise
+                shell = error  # a nearly empty page with a script: another name may have the list
+                continue
             if response.status == 404 or _is_vendors_page(response):
                 continue
             if self.links(board, response.document) or TOTAL.search(response.document.text):
                 return response
             answers.append(response)
         if not answers:
-            raise ScrapeError(Category.GONE, "Refline has no list of jobs for this number.")
+            raise shell or ScrapeError(
+                Category.GONE, "Refline has no list of jobs for this number."
+            )
         classify(answers[0], "listing").check()
         return answers[0]
 

@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, job_ref
-from scraping.adapters.feeds import read_feed
+from scraping.adapters.base import Entry, Page, job_ref
+from scraping.adapters.feeds import FeedBoard, read_feed
 from scraping.adapters.keys import is_key
 from scraping.adapters.rss import item_posting
 from scraping.contract.errors import Category, ScrapeError
@@ -28,7 +28,7 @@ JOB = re.compile(r"/jobs/([0-9]{1,20})(?:[-/]|$)")
 HOSTED = re.compile(r"//(?!scripts\.)[\w.-]{1,60}\.teamtailor-cdn\.com/")
 
 
-class Teamtailor(Adapter):
+class Teamtailor(FeedBoard):
     family = "teamtailor"
     label = "Teamtailor"
     domains = search_domains = ("teamtailor.com",)
@@ -39,7 +39,9 @@ class Teamtailor(Adapter):
             return None
         board = self.board(host.removesuffix(".teamtailor.com"), f"https://{host}")
         job = JOB.search(url.path)
-        return self._job(board, job[1], url.geturl()) if job else board
+        return (
+            self._job(board, job[1], url.geturl().partition("/applications")[0]) if job else board
+        )
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
         site = origin(url)
@@ -82,6 +84,8 @@ class Teamtailor(Adapter):
         return Entry(self._job(board, number, item["url"]), item)
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
+        if "site" not in raw:
+            return super().parse(job, raw)
         posting = item_posting(raw)
         posting.url, posting.source_job_id = raw["url"], None
         posting.company = posting.company or job.board.config.get("company") or raw["site"]

@@ -15,7 +15,7 @@ from scraping.pages.document import Element, line_of, names_of
 from scraping.urls import bare_host, origin, parameter, plain_form
 
 TENANT = re.compile(r"(?:recruitingapp-)?([\w-]+(?:\.de)?)\.umantis\.com", re.ASCII)
-JOB = re.compile(r"/Vacancies/([0-9]{1,12})(?:/(\w+)(?:/\w+?)??(?:/([0-9]{1,3}))?)?/?", re.I)
+JOB = re.compile(r"/Vacancies/([0-9]{1,12})(?:/(\w+)(?:/[a-z]+)?(?:/([0-9]{1,3}))?)?(?:/.*)?", re.I)
 PORTAL = re.compile(r"/Jobs/([0-9]{1,4})/?", re.I)
 MARKERS = re.compile(r"globalUmantisParams|HSTableLink|table-?as-?list|TableNr|connectortable")
 TABLE = re.compile(r'"TableNr"\s*:\s*"?(\d+)|[?&]tc(\d+)=p\d')
@@ -49,7 +49,7 @@ class Umantis(HtmlBoard):
             return None
         board = self._board(tenant[1], f"https://{host}", url)
         job = JOB.fullmatch(url.path)
-        return _job(board, job[1], job[3]) if job else board
+        return _job(board, job) if job else board
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
         parts = urlsplit(url)
@@ -68,8 +68,7 @@ class Umantis(HtmlBoard):
         is_own = bare_host(parts) == bare_host(urlsplit(board.url)) or TENANT.fullmatch(
             bare_host(parts)
         )
-        is_ad = job and (job[2] or "").lower() == "description"
-        return _job(board, job[1], job[3]) if job and is_ad and is_own else None
+        return _job(board, job) if job and _is_ad(job) and is_own else None
 
     def first_page(self, board: Board) -> Request:
         is_portal = PORTAL.fullmatch(urlsplit(board.url).path) or "CompanyID" in board.url
@@ -112,9 +111,8 @@ class Umantis(HtmlBoard):
 
     def row(self, link: Element) -> dict[str, Any]:
         found: dict[str, Any] = {"labels": []}
-        variant = link.get("href", "").partition("?")[0].rpartition("/")[2]
-        if variant in USUAL_LANGUAGES:
-            found["language"] = USUAL_LANGUAGES[variant]
+        if (path := JOB.search(link.get("href", ""))) and path[3] in USUAL_LANGUAGES:
+            found["language"] = USUAL_LANGUAGES[path[3]]
         for cell in next(link.iterancestors("tr"), link).iter():
             column = re.search(r"tableaslist_element_(\d+)", names_of(cell))
             if not column or link in cell.iter("a"):
@@ -129,7 +127,8 @@ class Umantis(HtmlBoard):
 
     def open(self, job: JobRef, url: str, web: Web) -> Response:
         """A language variant that the vacancy lacks answers 200, with an empty title."""
-        spares = [f"{url.rpartition('/')[0]}/{k}" for k in range(1, MAX_VERSIONS + 1)]
+        vacancy = f"{origin(url)}/Vacancies/{job.external_id}"
+        spares = [f"{vacancy}/Description/{k}" for k in range(1, MAX_VERSIONS + 1)]
         for candidate in dict.fromkeys([url, *spares] if url == job.url else [url]):
             # Asked plainly first, since `fetch_page` would take its 403 for a wall.
             response = web.send(Request(url=candidate, allow=(403,)))
@@ -152,11 +151,14 @@ class Umantis(HtmlBoard):
         return self.board(key, f"{site}/Jobs/{portal[1] if portal else 'All'}?{query}")
 
 
-def _job(board: Board, job_id: str, variant: str | None) -> JobRef:
-    vacancy = f"{origin(board.url)}/Vacancies/{job_id}"
-    return job_ref(
-        board, plain_form(urlsplit(vacancy)), job_id, f"{vacancy}/Description/{variant or 1}"
-    )
+def _job(board: Board, path: re.Match[str]) -> JobRef:
+    site, vacancy = origin(board.url), f"/Vacancies/{path[1]}"
+    page = path[0] if _is_ad(path) and path[3] else f"{vacancy}/Description/{path[3] or 1}"
+    return job_ref(board, plain_form(urlsplit(site + vacancy)), path[1], site + page)
+
+
+def _is_ad(path: re.Match[str]) -> bool:
+    return (path[2] or "").lower() == "description"
 
 
 def _named(cell: Element) -> tuple[str, str]:

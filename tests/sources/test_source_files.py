@@ -6,9 +6,11 @@ from datetime import timedelta
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from scraping.contract.messages import Board
 from sources import services, tables
 from sources.models import JobSource, OperatorAction
 from sources.source_files import export_sources, import_sources
+from sources.switching import switch
 from sources.tables import BadFile
 
 ROWS = [
@@ -237,3 +239,19 @@ def test_it_exits_with_1_for_a_bad_row_and_2_for_a_bad_file(jobcache, tmp_path):
 @pytest.mark.parametrize("line", ["b.example/jobs, Bernina", "b.example/a https://c.example"])
 def test_it_does_not_take_more_than_a_url_for_one(store, line):
     assert load(f"a.example\n{line}".encode()).counts == {"added": 1, "failed": 1}
+
+
+def test_it_reads_back_a_search_and_a_source_that_was_switched(store):
+    services.add_source("search:Koch Chur", by="tests")
+    page, _ = services.add_source("alpina.example", by="tests")
+    custom = Board(
+        family="teamtailor", key="jobs.alpina.example", url="https://jobs.alpina.example"
+    )
+    switch(page, custom, by="tests")
+    columns = ("url", "family", "key", "identity", "home_identity", "binding__config")
+    sources = JobSource.objects.order_by("id")
+    before, content = list(sources.values_list(*columns)), export_sources(sources, "csv")
+
+    sources.delete()
+    load(content)
+    assert list(sources.values_list(*columns)) == before

@@ -165,3 +165,19 @@ def test_it_keeps_no_contact_of_job_room_as_evidence(jobcache, internet, tmp_pat
     assert b"Polisseur" in kept
     assert b"someone@" not in kept
     assert b"111 22 33" not in kept
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://alpina.jobs.personio.com/job/101",
+        "https://alpina.teamtailor.com/jobs/501-koch",
+        f"{refline.SITE}/0041/pub/de",
+        f"{umantis.SITE}/Vacancies/71/Description/1/Default",
+    ],
+)
+def test_it_imports_a_job_whose_board_has_no_list(jobcache, internet, url):
+    internet.pages[url] = refline.ad_page("Koch", GERMAN)
+
+    assert jobcache("import", url).code == 0
+    assert jobcache.titles() == ["Koch"]

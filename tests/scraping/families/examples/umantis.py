@@ -13,7 +13,7 @@ class OlderList(Example):
     other_urls = [f"{SITE}/Jobs/3?CompanyID=32", "https://recruitingapp-1234.de.umantis.com"]
     job_forms = [
         f"{SITE}/Vacancies/71/Description/1?lang=ger",
-        f"{SITE}/Vacancies/71/Description/2",
+        f"{SITE}/Vacancies/71/Description/2/Default",
         f"{SITE}/Vacancies/71/Application/CheckLogin/1",
     ]
     jobs = [
