@@ -2,18 +2,28 @@
 
 from collections.abc import Callable
 from functools import wraps
-from http import HTTPStatus
 from typing import Any
 
 from django.contrib.admin.views.decorators import staff_member_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from ninja import NinjaAPI, Swagger
-from ninja.errors import AuthenticationError, AuthorizationError, HttpError, ValidationError
+from ninja.errors import (
+    AuthenticationError,
+    AuthorizationError,
+    HttpError,
+    Throttled,
+    ValidationError,
+)
 from ninja.security import HttpBearer
 
+from config import limits
+from config.errors import error
 from config.models import ApiToken, Scope
 from observations import api as ads
+from observations.answers import NotFound
+from observations.changes import LostCursor
+from observations.mcp import api as mcp
 from observations.search import api as search
 from observations.search.query import BadQuery
 from runs import api as imports
@@ -30,6 +40,8 @@ class TokenWith(HttpBearer):
         found = ApiToken.objects.find(token)
         if found and self.scope not in found.scopes:
             raise AuthorizationError(message=f"This token lacks the scope '{self.scope}'.")
+        if found:
+            limits.check(request, found)
         return found
 
 
@@ -51,46 +63,73 @@ def for_staff_or_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpR
     return guarded
 
 
-api = NinjaAPI(
+class DocumentedAPI(NinjaAPI):
+    def get_openapi_schema(self, **kwargs: Any) -> Any:
+        """With the errors that the limits add to every route."""
+        schema = super().get_openapi_schema(**kwargs)
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+        for path in schema["paths"].values():
+            for operation in path.values():
+                for status, meaning in limits.REFUSALS.items():
+                    operation["responses"][status] = {"description": meaning, "content": content}
+        return schema
+
+
+api = DocumentedAPI(
     title="JobCache", version="1", docs=LocalSwagger(), docs_decorator=for_staff_or_token
 )
 api.add_router("", ads.router, auth=TokenWith(Scope.READ))
 api.add_router("", search.router, auth=TokenWith(Scope.READ))
+api.add_router("", mcp.router, auth=TokenWith(Scope.READ))
 api.add_router("", imports.router, auth=TokenWith(Scope.IMPORT))
 api.add_router("", resumes.router, auth=TokenWith(Scope.RESUME))
 
 
-def error(request: HttpRequest, status: int, detail: str, code: str = "") -> HttpResponse:
-    body = {"code": code or HTTPStatus(status).phrase.lower().replace(" ", "_"), "detail": detail}
-    return api.create_response(request, body, status=status)
-
-
 @api.exception_handler(AuthenticationError)
+def no_token(request: HttpRequest, exception: AuthenticationError) -> HttpResponse:
+    response = error(401, "This needs a live token, sent as `Authorization: Bearer TOKEN`.")
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(Throttled)
+def throttled(request: HttpRequest, exception: Throttled) -> HttpResponse:
+    response = error(429, "This token has used up its requests. See Retry-After.")
+    response["Retry-After"] = str(exception.wait)
+    return response
+
+
+@api.exception_handler(LostCursor)
+def lost_cursor(request: HttpRequest, exception: LostCursor) -> HttpResponse:
+    return error(410, str(exception), "lost_cursor")
+
+
 @api.exception_handler(AuthorizationError)
 @api.exception_handler(HttpError)
 def http_error(request: HttpRequest, exception: HttpError) -> HttpResponse:
-    return error(request, exception.status_code, str(exception))
+    return error(exception.status_code, str(exception))
 
 
 @api.exception_handler(Http404)
-def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
-    return error(request, 404, str(exception))
+@api.exception_handler(NotFound)
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error(404, str(exception))
 
 
 @api.exception_handler(BadURL)
 def bad_url(request: HttpRequest, exception: BadURL) -> HttpResponse:
-    return error(request, 422, str(exception), "bad_url")
+    return error(422, str(exception), "bad_url")
 
 
 @api.exception_handler(BadQuery)
 def bad_query(request: HttpRequest, exception: BadQuery) -> HttpResponse:
-    return error(request, 422, str(exception), "invalid")
+    return error(422, str(exception), "invalid")
 
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, exception: ValidationError) -> HttpResponse:
     reasons = (f"{_field(found['loc'])}: {found['msg']}" for found in exception.errors)
-    return error(request, 422, "; ".join(reasons), "invalid")
+    return error(422, "; ".join(reasons), "invalid")
 
 
 def _field(location: tuple[str | int, ...]) -> str:

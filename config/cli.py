@@ -20,6 +20,7 @@ usage: jobcache COMMAND [--help]
   permit    record that jobs.ch or job-room.ch has allowed reading
   replay    show what changed rules would do to the stored ads, or apply it
   roles     link new and changed ads to their roles now
+  mcp       serve the ads to an assistant, over standard input and output
   token     make an API token
 
 Django's commands work too, such as `jobcache changepassword operator`."""

@@ -22,6 +22,7 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
     JOBCACHE_ALLOW_HOSTS: Names = []
     JOBCACHE_ALERT_WEBHOOK: str = Field("", pattern=r"^https?://\S+$", repr=False)
+    JOBCACHE_API_RATE: int = Field(12_000, ge=0)
     JOBCACHE_BIND: str = "127.0.0.1"
     JOBCACHE_PUBLIC_URL: str = ""
     JOBCACHE_SECRET_KEY: str = ""

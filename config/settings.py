@@ -29,6 +29,7 @@ if env.PROVIDERS == "fake":
 DAILY_CREDITS, DAILY_TOKENS = env.FIRECRAWL_DAILY_CREDITS, env.OPENAI_DAILY_TOKENS
 FETCH_OPTIONS: dict[str, Any] = {"allow_hosts": env.JOBCACHE_ALLOW_HOSTS}
 ALERT_WEBHOOK = env.JOBCACHE_ALERT_WEBHOOK
+API_RATE = env.JOBCACHE_API_RATE
 
 INSTALLED_APPS = [
     "config",
@@ -113,6 +114,7 @@ AUTH_PASSWORD_VALIDATORS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "config.errors.api_errors",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -1,56 +1,73 @@
-from typing import Annotated, Any
+from typing import Any
 
-from django.http import Http404, HttpRequest
-from ninja import Router
-from pydantic import StringConstraints
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, ConfigDict, Field
 
-from observations import schemas
-from observations.history import history
-from observations.lookup import ads_of_role, current_role, find_role
-from observations.models import Ad
-from observations.shape import public_ads
+from observations import answers, changes, schemas
+from observations.answers import Id, Moment
+from observations.match import Matches, MatchRequest, match
 
 router = Router(tags=["ads"])
 
-Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
+MAX_BATCH = 100
 
 
-def answers(schema: Any) -> dict[Any, Any]:
-    return {200: schema, frozenset({400, 401, 403, 404, 422}): schemas.Error}
+class Urls(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    urls: list[str] = Field(max_length=MAX_BATCH)
+    language: str | None = None
 
 
-@router.get("/lookup", response=answers(schemas.Role))
+def gives(schema: Any, *statuses: int) -> dict[Any, Any]:
+    return {200: schema, frozenset({400, 401, 403, 404, 422, *statuses}): schemas.Error}
+
+
+@router.get("/lookup", response=gives(schemas.Role))
 def lookup(request: HttpRequest, url: str, language: str | None = None) -> Any:
     """The ads of the job at a URL. Any known form of the URL will do."""
-    return _role(find_role(url), language)
+    return answers.lookup(url, language)
 
 
-@router.get("/ads/{ad_id}", response=answers(schemas.Ad))
-def ad(request: HttpRequest, ad_id: Id) -> Any:
-    """One ad, with the evidence for each field."""
-    for found in public_ads(Ad.objects.filter(id=ad_id)):
-        return found
-    raise Http404("No ad has this id.")
+@router.post("/lookup", response=gives(schemas.Batch))
+def batch_lookup(request: HttpRequest, body: Urls) -> Any:
+    """One result for each URL, in their order. A URL that is bad or unknown fails alone."""
+    return {"results": answers.lookup_each(body.urls, body.language)}
 
 
-@router.get("/ads/{ad_id}/history", response=answers(list[schemas.Observation]))
+@router.get("/ads/{ad_id}", response=gives(schemas.Ad))
+def ad(request: HttpRequest, ad_id: Id, as_of: Moment | None = None) -> Any:
+    """One ad, with the evidence for each field: as it is, or as it was known at some time."""
+    return answers.ad(ad_id, as_of)
+
+
+@router.get("/ads/{ad_id}/history", response=gives(list[schemas.Observation]))
 def ad_history(request: HttpRequest, ad_id: Id) -> Any:
     """Every change to an ad, oldest first."""
-    if found := Ad.objects.filter(id=ad_id).first():
-        return history(found)
-    raise Http404("No ad has this id.")
+    return answers.ad_history(ad_id)
 
 
-@router.get("/roles/{role_id}", response=answers(schemas.Role))
+@router.get("/roles/{role_id}", response=gives(schemas.Role))
 def role(request: HttpRequest, role_id: Id) -> Any:
     """The ads of one role, in all its languages."""
-    return _role(current_role(role_id))
+    return answers.role(role_id)
 
 
-def _role(role_id: str | None, language: str | None = None) -> Any:
-    ads = list(public_ads(ads_of_role(role_id))) if role_id else []
-    if language:
-        ads = [ad for ad in ads if ad["language"] == language.lower().split("-")[0]]
-    if not ads:
-        raise Http404("No such ad is known.")
-    return {"role_id": role_id, "ads": ads}
+class Position(BaseModel):
+    cursor: str = Field(
+        "", pattern=changes.CURSOR, description="Of the last page; none for the start, or `now`"
+    )
+    limit: int = Field(100, ge=1, le=changes.MAX_PAGE)
+
+
+@router.get("/changes", response=gives(schemas.FeedPage, 410))
+def change_feed(request: HttpRequest, position: Query[Position]) -> Any:
+    """Every change to every ad, each once, and those of one ad in their order."""
+    return changes.changes_after(position.cursor, position.limit)
+
+
+@router.post("/match", response=gives(Matches))
+def match_text(request: HttpRequest, body: MatchRequest) -> Any:
+    """The roles that fit a text, such as a résumé, with reasons. Nothing of it is stored."""
+    return match(body)

@@ -9,12 +9,20 @@ BATCH = 2000
 
 
 def sequence() -> None:
-    while Observation.objects.filter(feed_seq=None).exists():
-        _number_a_batch()
+    while is_behind():
+        number_a_batch()
+
+
+def is_behind() -> bool:
+    return Observation.objects.filter(feed_seq=None).exists()
+
+
+def last_seq() -> int:
+    return Feed.objects.values_list("last_seq", flat=True).first() or 0
 
 
 @retried
-def _number_a_batch() -> None:
+def number_a_batch() -> None:
     feed, _ = Feed.objects.select_for_update().get_or_create(pk=1)
     waiting = Observation.objects.filter(feed_seq=None).order_by("at", "number", "ad")
     numbered = list(enumerate(waiting.values_list("id", flat=True)[:BATCH], feed.last_seq + 1))

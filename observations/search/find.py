@@ -52,7 +52,7 @@ def search(query: Query) -> Results:
         }
         counter = Counter(table, rows, now)
         facets = {name: _facet(selection, counter, name) for name in query.facets}
-    ads = _ads(list(page))
+    ads = ads_of_entries(list(page))
     if query.status == "open":  # a later page keeps the place of an ad that has closed since
         ads = {entry: ad for entry, ad in ads.items() if ad["status"] == "open"}
     highlighter = Highlighter([term for wish in selection.text.wishes for term in stems_of(wish)])
@@ -80,7 +80,7 @@ def _facet(selection: Selection, counter: Counter, name: str) -> list[Count]:
     return counter.facet(name)
 
 
-def _ads(entries: list[int]) -> dict[int, Json]:
+def ads_of_entries(entries: list[int]) -> dict[int, Json]:
     ad_ids = dict(SearchEntry.objects.filter(id__in=entries).values_list("id", "ad"))
     ads = {ad["ad_id"]: ad for ad in public_ads(Ad.objects.filter(id__in=list(ad_ids.values())))}
     return {entry: ads[ad_ids[entry]] for entry in entries if ad_ids.get(entry) in ads}

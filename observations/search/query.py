@@ -168,10 +168,10 @@ def read_query(model: type[F], given: Mapping[str, Sequence[Any]]) -> F:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise BadQuery(_reasons(error)) from None
+        raise BadQuery(reasons(error)) from None
 
 
-def _reasons(error: ValidationError) -> str:
+def reasons(error: ValidationError) -> str:
     return "; ".join(
         f"{found['loc'][0] if found['loc'] else 'query'}: "
         + ("there is no such filter" if found["type"] == "extra_forbidden" else found["msg"])

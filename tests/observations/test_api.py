@@ -117,3 +117,62 @@ def test_it_shows_its_schema_to_tokens_but_not_to_outsiders(api, client):
     assert "/api/v1/lookup" in api("openapi.json").json()["paths"]
     assert client.get("/api/v1/openapi.json").status_code == 302
     assert client.get("/healthz").status_code == 200
+
+
+def test_it_looks_up_a_batch_in_its_order(post, ad):
+    urls = [ad["url"], "https://acme.example/none", "not a url", f"{BOARD}/jobs/5501", ad["url"]]
+
+    results = post("lookup", {"urls": urls}).json()["results"]
+
+    assert [found["url"] for found in results] == urls
+    assert [found["ads"] for found in results] == [[ad], [], [], [ad], [ad]]
+    assert [found["error"]["code"] for found in results[1:3]] == ["not_found", "bad_url"]
+    assert post("lookup", {"urls": urls * 21}).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "code"),
+    [
+        ("GET", "nothing/here", "", 404, "not_found"),
+        ("POST", "nothing/here", "{}", 404, "not_found"),
+        ("GET", "", "", 404, "not_found"),
+        ("DELETE", "lookup", "", 405, "method_not_allowed"),
+        ("POST", "lookup", '{"urls": [', 400, "bad_request"),
+        ("POST", "lookup", b"\xff\xfe\xfd", 400, "bad_request"),
+        pytest.param("POST", "lookup", "[" * 100_000, 400, "bad_request", id="deep"),
+        ("POST", "lookup", "[]", 422, "invalid"),
+        ("POST", "match", r'{"text": "\ud800"}', 422, "invalid"),
+        pytest.param("POST", "lookup", " " * 1_000_001, 413, "too_large", id="large"),
+        pytest.param("GET", "lookup?" + "a=1&" * 1001, "", 400, "bad_request", id="many"),
+        ("GET", "changes?cursor=later", "", 422, "invalid"),
+    ],
+)
+def test_it_has_that_shape_before_any_view_too(client, bearer, method, path, body, status, code):
+    response = client.generic(method, f"/api/v1/{path}", body, "application/json", headers=bearer)
+    assert (response.status_code, response.json()["code"]) == (status, code)
+    assert set(response.json()) == {"code", "detail"}
+
+
+def test_it_keeps_the_cause_of_a_crash_to_itself(api, client, monkeypatch):
+    monkeypatch.setattr("observations.answers.current_role", lambda role_id: {}["secret"])
+    client.raise_request_exception = False
+    response = api("roles/any")
+    assert (response.status_code, response.json()["code"]) == (500, "internal_server_error")
+    assert "secret" not in response.text
+
+
+def test_it_limits_the_rate_of_each_token(api, post, settings, clock):
+    settings.API_RATE = 3
+
+    *served, refused = (api("changes") for _ in range(4))
+
+    assert [response.status_code for response in (*served, refused)] == [200, 200, 200, 429]
+    assert post("lookup", {"urls": []}).status_code == 200
+    clock.shift(int(refused["Retry-After"]))
+    assert [api("changes").status_code for _ in range(2)] == [200, 429]
+
+
+def test_it_documents_the_type_of_each_cell(api):
+    types = api("openapi.json").json()["components"]["schemas"]
+    assert types["WorkModeField"]["properties"]["cell"]["enum"] == ["remote", "hybrid", "onsite"]
+    assert types["SalaryField"]["properties"]["cell"]["$ref"].endswith("/Salary")

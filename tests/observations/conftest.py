@@ -1,5 +1,6 @@
 import pytest
 
+from config.models import ApiToken
 from tests.support.factories import BOARD, FakeJobFactory
 
 
@@ -18,3 +19,16 @@ def publish(jobcache, internet):
         return internet.boards[board]
 
     return publish
+
+
+@pytest.fixture
+def bearer(store):
+    return {"Authorization": f"Bearer {ApiToken.objects.issue('posts', ['read'])[1]}"}
+
+
+@pytest.fixture
+def post(client, bearer):
+    """POST under /api/v1/, with a token that may read."""
+    return lambda path, body: client.post(
+        f"/api/v1/{path}", body, "application/json", headers=bearer
+    )
