@@ -175,4 +175,4 @@ def test_it_limits_the_rate_of_each_token(api, post, settings, clock):
 def test_it_documents_the_type_of_each_cell(api):
     types = api("openapi.json").json()["components"]["schemas"]
     assert types["WorkModeField"]["properties"]["cell"]["enum"] == ["remote", "hybrid", "onsite"]
-    assert types["SalaryField"]["properties"]["cell"]["$ref"].endswith("/Salary")
+    assert types["SalaryField"]["properties"]["cell"]["title"] == "Salary"
