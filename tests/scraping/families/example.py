@@ -44,6 +44,9 @@ class Example:
     empty_verdict: ClassVar[str | None] = None  # where an empty board gets another
     can_import: ClassVar[bool] = True  # `job_forms[0]` can be read without its board's source
 
+    def set_up(self, fixture, stack):
+        """For what the family needs beside the web: `fixture(name)` is any fixture of pytest's."""
+
     def publish(self, internet, jobs):
         """Answer for the listing and for each job. A later call replaces the earlier one."""
         raise NotImplementedError

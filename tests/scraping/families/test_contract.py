@@ -1,5 +1,7 @@
 """What every family has to do, shown on its example and through the whole pipeline."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from observations.models import Job
@@ -17,7 +19,16 @@ EXAMPLES = [(family, found) for family in adapters.registry() for found in examp
 def for_each(condition=lambda example: True):
     chosen = [(family, example) for family, example in EXAMPLES if condition(example)]
     ids = [f"{family}-{type(example).__name__}" for family, example in chosen]
-    return pytest.mark.parametrize("example", [example for _, example in chosen], ids=ids)
+    return pytest.mark.parametrize(
+        "example", [found for _, found in chosen], ids=ids, indirect=True
+    )
+
+
+@pytest.fixture
+def example(request):
+    with ExitStack() as stack:
+        request.param.set_up(request.getfixturevalue, stack)
+        yield request.param
 
 
 def read(jobcache, internet, example, jobs):
