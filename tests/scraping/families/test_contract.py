@@ -1,6 +1,7 @@
 """What every family has to do, shown on its example and through the whole pipeline."""
 
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,6 @@ from tests.scraping.families.example import examples_of
 from tests.support.internet import Reply
 from tests.support.product import cell
 
-UNFINISHED = {"search"}
 EXAMPLES = [(family, found) for family in adapters.registry() for found in examples_of(family)]
 
 
@@ -55,7 +55,7 @@ def flat(ad):
     return cells | {"url": ad["url"], "language": ad["language"]}
 
 
-@pytest.mark.parametrize("family", sorted(adapters.registry().keys() - UNFINISHED))
+@pytest.mark.parametrize("family", sorted(adapters.registry()))
 def test_it_has_an_example(family):
     examples = examples_of(family)
     assert examples, f"Write tests/scraping/families/examples/{family}.py"
@@ -181,3 +181,10 @@ def test_it_closes_nothing_after_a_failed_middle_page(jobcache, internet, exampl
         assert jobcache.source()["last_read"] == "partial"
         assert jobcache.source()["error"]
     assert jobcache.titles() == everything
+
+
+@pytest.mark.parametrize("family", sorted(adapters.registry()))
+def test_it_has_its_row_in_the_docs(family):
+    assert f"\n| `{family}` |" in (Path(__file__).parents[3] / "docs/families.md").read_text(
+        "utf-8"
+    )
