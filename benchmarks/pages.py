@@ -25,6 +25,8 @@ AD = (
     "<h3>Ihre Aufgaben</h3><p>Sie führen die Buchhaltung unserer Gruppe, erstellen die Abschlüsse"
     " und beraten die Leitung in allen Fragen der Finanzen.</p><p>Wir bieten ein gutes Team.</p>"
 )
+# About as much as stands between two links of a real page.
+STYLING = f'<i class="{"icon-s text-grey " * 25}"></i>'
 JSON_LD = '<script type="application/ld+json">'
 # What the page begins with, and what it then repeats. NN is a running number.
 PAGES = {
@@ -50,6 +52,7 @@ PAGES = {
 
 
 def page(start: str, unit: str, size: int) -> bytes:
+    unit += STYLING * ("href" in unit)
     units = (unit.replace("NN", str(1000 + n)) for n in range(size // len(unit)))
     return f"<html><title>Karriere</title><body>{start}{''.join(units)}".encode()
 

@@ -8,6 +8,7 @@ from scraping.pages.words import APPLY, Words, has_title_mark, title_strength
 
 ENOUGH = 3
 SHORTEST_AD = 40
+LIST_ITEMS, LISTED_AD = 6, 800
 SEARCHED = 30_000
 PARTS = Words("tasks", "profile", "offer", "seeking", "terms", "apply")
 HEADINGS = Words("tasks heading", "profile heading")
@@ -35,9 +36,11 @@ def is_an_ad(title: str, text: str, where: Hint = Hint.NONE, *, can_apply: bool 
         strength > 0
         or where == Hint.JOB_ID
         or parts >= CORE
+        or (len(parts) > 3 and bool(parts & CORE))
         or (where == Hint.JOB and bool(parts & (CORE | {"seeking"})))
     )
-    points = len(parts) + strength + URL_POINTS.get(where, 0)
+    has_lists = text.count("\n- ") >= LIST_ITEMS and len(text) > LISTED_AD  # in any language
+    points = len(parts) + strength + URL_POINTS.get(where, 0) + has_lists
     return is_about_one_job and points >= ENOUGH and not is_personal(text)
 
 

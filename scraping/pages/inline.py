@@ -1,8 +1,8 @@
 """Ads that stand in full on the careers page, with no page of their own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -16,19 +16,18 @@ from scraping.pages.words import could_be_a_title, has_title_mark, plain, title_
 from scraping.urls import plain_form
 
 MARK = "ad="
-MAX_HEADINGS = 1000
 TITLE_TAGS = ("h1", "h2", "h3", "h4", "h5", "summary", "button", "dt", "strong", "b", "a")
 
 
 def inline_ads(document: Document, fetched_at: datetime) -> dict[str, dict[str, Any]]:
     """Each ad's raw payload, by the fragment that stands for it."""
     ads: dict[str, dict[str, Any]] = {}
+    uses: Counter[str] = Counter()
     for title, raw in _stated(document, fetched_at) or _written(document):
         name = quote(plain(title).replace(" ", "-")[:120] or title[:40])
-        twins = sum(fragment.partition("~")[0] == MARK + name for fragment in ads)
-        ads[MARK + name + (f"~{twins + 1}" if twins else "")] = raw | {
-            "language": document.language
-        }
+        uses[name] += 1
+        fragment = MARK + name + (f"~{uses[name]}" if uses[name] > 1 else "")
+        ads[fragment] = raw | {"language": document.language}
     return ads
 
 
@@ -39,7 +38,7 @@ def is_inline(url: str) -> bool:
 def _stated(document: Document, fetched_at: datetime) -> list[tuple[str, dict[str, Any]]]:
     here = plain_form(urlsplit(document.url))
     found = []
-    for method, data in document.view(postings)[:MAX_HEADINGS]:
+    for method, data in document.view(postings):
         url = url_of(data, document).partition("#")[0]
         is_here = not url or plain_form(urlsplit(url)) == here
         if is_here and title_of(data) and data.get("description"):
@@ -52,7 +51,7 @@ def _written(document: Document) -> list[tuple[str, dict[str, Any]]]:
     """The ads of one page have headings of one kind. The kind that gives most ads is taken."""
     body = without(document.body, is_furniture)
     headings: dict[object, set[str]] = defaultdict(set)
-    for element in islice(body.iter(*TITLE_TAGS), MAX_HEADINGS):
+    for element in body.iter(*TITLE_TAGS):
         if element.tag == "a" and not element.get("href", "#").startswith("#"):
             continue
         if could_be_a_title(text := line_of(element)) and title_strength(text):

@@ -36,6 +36,8 @@ def leads(document: Document, links: list[Link], employer: Employer) -> list[Lea
     ranked = []
     for link in links:
         said, shown = promise_of_label(link), _promise_of_url(link.url)
+        if not (said or shown):
+            continue
         is_own = employer.owns(link.url)
         if is_own or (said >= CAREERS_PAGE and not is_network(link.url)):
             ranked.append((max(said, shown), is_own, said + shown, -len(link.url), link))

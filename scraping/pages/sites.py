@@ -24,7 +24,11 @@ class Employer:
 
     def owns(self, url: str) -> bool:
         host = bare_host(urlsplit(url))
-        if site(url) in self.sites or any(f".{host}".endswith(f".{a}") for a in self.allowed):
+        if (
+            host in self.sites
+            or site(url) in self.sites
+            or any(f".{host}".endswith(f".{a}") for a in self.allowed)
+        ):
             return True
         if is_network(url):
             return False

@@ -20,6 +20,7 @@ MAX_HEADINGS = 60
 RANKS = {"h1": 3, "h2": 1, "h3": 0, "h4": 0}
 TITLE_NAME = re.compile(r"(job|position|vacancy|stellen?|posting)[-_]*(title|titel|headline)")
 TITLE_BREAK = re.compile(r" [|–—·•»:-]+(?: |$)|(?<!\d): ")
+ABOUT = re.compile(r"(?:about|uber|a propos|meet|chi siamo) ")
 COMPANY = re.compile(r"(?:\S+ ){1,4}(?:AG|GmbH|SA|S\.A\.|Sàrl|Sagl|SE|KG|Ltd\.?|Inc\.?|S\.p\.A\.)")
 
 
@@ -31,13 +32,16 @@ def own_title(document: Document) -> tuple[Element | None, str]:
     in_url = set(url_words(url.path).split())
     site_names = {plain(document.meta("og:site_name")), *(url.hostname or "").split(".")} - {""}
 
+    first_h1 = list(islice(document.body.iter("h1"), 1))
+
     def is_title(text: str) -> bool:
         words = plain(text)
         if site_names & {words, words.replace(" ", "-"), words.replace(" ", "")}:
             return False
         is_other = any(kind.within(text) for kind in (AD_PARTS, ERRAND, APPLY))
         return could_be_a_title(text) and (
-            title_strength(text) > 0 or not (is_other or COMPANY.fullmatch(text))
+            title_strength(text) > 0
+            or not (is_other or COMPANY.fullmatch(text) or ABOUT.match(words))
         )
 
     def merit(text: str) -> int:
@@ -51,11 +55,15 @@ def own_title(document: Document) -> tuple[Element | None, str]:
         own = " ".join((element.text or "").split())
         return len(own) > 10 and any(name.startswith(own) for name in stated)
 
+    if any(ERRAND.exactly(line_of(h1)) and line_of(h1) in document.title for h1 in first_h1):
+        return None, ""  # an open application, or a privacy notice for applicants
     candidates: list[tuple[int, Element | None, str]] = []
     for element in islice(filter(is_heading, document.body.iter()), MAX_HEADINGS):
         if is_title(text := line_of(element)) and not _leads_away(element, document):
             rank = RANKS.get(str(element.tag), 0) + 2 * bool(TITLE_NAME.search(names_of(element)))
-            rank += 3 * (f" {plain(text)} " in in_tab)
+            rank += (5 if element.tag == "h1" and title_strength(text) else 3) * (
+                f" {plain(text)} " in in_tab
+            )
             candidates.append((rank + merit(text), element, text))
     parts = [part.strip() for name in stated for part in _parts(name)]
     candidates += [(1 + merit(part), None, part) for part in parts if is_title(part)]

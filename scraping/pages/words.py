@@ -77,6 +77,7 @@ ERRAND = Words("errand")
 GENERIC = Words("generic")
 JOB_LIST = Words("job list")
 SECTION = Words("section")
+_ROLE = Words("role")
 _ABOUT_JOBS = Words("careers", "job list", "filler")
 
 
@@ -86,10 +87,10 @@ def has_title_mark(text: str) -> bool:
 
 @_remembered
 def title_strength(text: str) -> int:
-    """From 0 to 3: two for a mark that only ads have, one for a known occupation."""
+    """From 0 to 3: two for a mark that only ads have, one for an occupation or a role."""
     if len(text) > MAX_TITLE:
         return 0
-    return 2 * has_title_mark(text) + bool(group_of(text))
+    return 2 * has_title_mark(text) + bool(_ROLE.within(text) or group_of(text))
 
 
 def is_about_jobs(text: str) -> bool:

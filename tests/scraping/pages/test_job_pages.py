@@ -202,6 +202,7 @@ def test_it_reads_any_charset(encoding, header, meta):
     ("path", "heading", "text"),
     [
         ("/karriere/unsere-werte", "Unsere Werte", f"{ABOUT}<p>Wir bieten viel. Bewerben!</p>"),
+        ("/jobs/4400", "Open application", f"<h2>About Talwerk</h2>{AD}"),
         ("/news/2026", "Neuer Leiter Verkauf", ABOUT),
         ("/karriere/anna", "Anna, Konstrukteurin", f"{ABOUT}<a href='/b'>Jetzt bewerben</a>"),
         ("/jobs/technik", "Technik", "".join(link(f"/j/{n}", "<p>Koch 80%</p>") for n in range(9))),
@@ -209,6 +210,12 @@ def test_it_reads_any_charset(encoding, header, meta):
 )
 def test_it_refuses_a_page_that_is_no_ad(path, heading, text):
     assert refusal(job_page(heading, text), url=SITE + path).category == Category.NOT_A_JOB
+
+
+def test_it_knows_an_ad_in_another_language_by_its_shape():
+    items = "<li>Planujesz pracę zespołu i dbasz o klientów w całym regionie, przez cały rok.</li>"
+    page = job_page("Sales Manager", f"<ul>{items * 12}</ul>")
+    assert cells(page, url=f"{SITE}/jobs/sprzedaz")["title"] == "Sales Manager"
 
 
 def test_it_keeps_nothing_that_changes_with_each_fetch():
