@@ -16,8 +16,8 @@ from sources.models import JobSource
 from sources.source_files import board_as
 
 HOUR = timedelta(hours=1)
-IN_CONFIG = ("selector", "use_sitemap", "countries")
-FOR_PAGES = ("selector", "use_sitemap")
+IN_CONFIG = ("selector", "use_sitemap", "use_map", "countries")
+FOR_PAGES = ("selector", "use_sitemap", "use_map")
 
 
 class ActionForm(forms.Form):
@@ -121,6 +121,7 @@ class EditForm(ActionForm):
         label="Hours between reads", required=False, min_value=0.016, max_value=24 * 365
     )
     use_sitemap = forms.BooleanField(label="Also look in the site map", required=False)
+    use_map = forms.BooleanField(label="Also look in Firecrawl's map", required=False)
     needs_rendering = forms.BooleanField(label="The page needs a browser", required=False)
 
     def __init__(self, sources: Sequence[JobSource], data: Any = None) -> None:
@@ -181,5 +182,6 @@ def _shown(source: JobSource) -> dict[str, Any]:
     if source.family_id == adapters.PAGE:
         settings["selector"] = str(config.get("selector", ""))
         settings["use_sitemap"] = bool(config.get("use_sitemap"))
+        settings["use_map"] = bool(config.get("use_map"))
         settings["needs_rendering"] = binding.needs_rendering
     return settings

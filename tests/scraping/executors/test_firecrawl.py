@@ -383,14 +383,16 @@ class TestManners:
         assert jobcache.read(LISTING).code == 1
         assert cloud.requests == []
 
+    @pytest.mark.parametrize("command", [("add", LISTING), ("import", JOB)])
     def test_it_rests_the_site_and_not_the_cloud_after_the_sites_429(
-        self, jobcache, mode, cloud, walled_ads, settings, monkeypatch
+        self, jobcache, mode, cloud, walled_ads, settings, monkeypatch, command
     ):
         mode("cloud")
         settings.HOST_SPACING = 0.15
         monkeypatch.setitem(METERED, Route.CLOUD, 0)
         cloud.pages |= dict.fromkeys(JOB_URLS, Reply(status=429))
-        jobcache.read(LISTING)
+        jobcache(*command)
+        jobcache("run")
         assert len(cloud.scraped) == 1
         resting = RateKey.objects.filter(cooling_until__gt=timezone.now())
         assert [key.key for key in resting] == ["alpenhof.ch"]
