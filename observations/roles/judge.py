@@ -17,6 +17,8 @@ TERMS = {
     "employment_type": "employment type",
     "experience": "experience",
     "seniority": "level",
+    "work_mode": "work mode",
+    "applicant_regions": "region for applicants",
 }
 
 
@@ -86,7 +88,7 @@ def _weigh_text(a: Profile, b: Profile, verdict: Verdict) -> bool:
         is_reworded = (one <= other or other <= one) and not is_one_board
         is_candidate = is_reworded and _agree_on_level(a, b) and share >= NEARLY_THE_SAME
     elif is_one_board:
-        is_candidate = share >= NEARLY_THE_SAME and _spots(a) == _spots(b)
+        is_candidate = share >= NEARLY_THE_SAME and _whereabouts(a) == _whereabouts(b)
     else:
         is_candidate = share >= ALIKE or bool(a.employer & b.employer and a.cities & b.cities)
     if not is_candidate:
@@ -183,6 +185,11 @@ def _agree(a: Profile, b: Profile, name: str) -> bool | None:
 def _agree_on_level(a: Profile, b: Profile) -> bool:
     """Here no level is a level too: a Buyer is not a Senior Buyer."""
     return bool(a.ad.cell("seniority") == b.ad.cell("seniority"))
+
+
+def _whereabouts(profile: Profile) -> object:
+    """A board posts a job once for each office or remote region, and means them to be apart."""
+    return profile.cities, _spots(profile), profile.ad.cell("applicant_regions")
 
 
 def _spots(profile: Profile) -> set[str]:

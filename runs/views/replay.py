@@ -46,7 +46,8 @@ def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
     }
     if is_htmx(request):
         return render(request, "replay/replay_live.html", context)
-    return render_page(request, "replay/replay.html", replay.source or "All sources", context)
+    title = f"Of {replay.source or 'all sources'}"
+    return render_page(request, "replay/replay.html", title, context)
 
 
 def _start(request: HttpRequest, source: JobSource | None, *, is_dry: bool) -> HttpResponse:

@@ -107,6 +107,12 @@ def test_it_links_no_twin_by_itself(jobcache, publish, name, place):
     assert roles(jobcache) == 2
 
 
+def test_it_does_not_ask_about_one_boards_posts_for_two_regions(publish):
+    publish.board(replace(JOB, city="Remote, Germany"), replace(JOB, id=2, city="Remote, Spain"))
+    reduce_roles()
+    assert states() == []
+
+
 def test_it_only_suggests_two_ids_of_one_board_however_alike(jobcache, publish):
     publish.board(JOB, replace(JOB, id=2))
     publish.page(ON_SITE, JOB)
