@@ -25,8 +25,10 @@ def site_key(task: Task) -> str:
     """The key under which a task that was handed over began."""
     if task.kind == Kind.DISCOVER and task.source:
         return adapters.rate_key(task.source.board)
-    jobs = [job.ref for job in Job.objects.filter(id__in=task.input.get("jobs", []))]
-    return next((adapters.rate_key(job.board) for job in jobs or asked_for(task)), "")
+    if imported := asked_for(task):
+        return planner.discreet_key(imported[0].board)
+    job = Job.objects.filter(id__in=task.input.get("jobs", [])).first()
+    return adapters.rate_key(job.ref.board) if job else ""
 
 
 def split_rests(task: Task, result: Result) -> tuple[Result, Problem | None]:

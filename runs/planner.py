@@ -114,14 +114,14 @@ def queue_import(request: Import, source_id: int | None, rate_key: str = "") -> 
         input_key=f"import:{request.pk}:{len(request.trail)}",
         source_id=source_id,
         family=ref.board.family,
-        rate_key_id=rate_key or _discreet_key(ref.board),
+        rate_key_id=rate_key or discreet_key(ref.board),
         priority=Priority.WAITED_FOR,
         input={"import": str(request.pk), "jobs": [ref.id]},
     )
     queue([task])
 
 
-def _discreet_key(board: Board) -> str:
+def discreet_key(board: Board) -> str:
     """Even a host's name may be private, so one that nothing else reads gets a stand-in."""
     key = adapters.rate_key(board)
     is_known = key in adapters.get(board.family).domains or RateKey.objects.filter(key=key).exists()

@@ -388,14 +388,15 @@ class TestManners:
         self, jobcache, mode, cloud, walled_ads, settings, monkeypatch, command
     ):
         mode("cloud")
-        settings.HOST_SPACING = 0.15
+        settings.HOST_SPACING = 0.01
+        monkeypatch.setattr("scraping.fetch.web.COOL_DOWN_SPACINGS", 10_000)
         monkeypatch.setitem(METERED, Route.CLOUD, 0)
         cloud.pages |= dict.fromkeys(JOB_URLS, Reply(status=429))
         jobcache(*command)
         jobcache("run")
         assert len(cloud.scraped) == 1
         resting = RateKey.objects.filter(cooling_until__gt=timezone.now())
-        assert [key.key for key in resting] == ["alpenhof.ch"]
+        assert not resting.get().key.startswith("service:")
 
     def test_it_hands_over_no_private_address(self, jobcache, internet, local, cloud):
         url = "http://127.0.0.1/jobs"
