@@ -147,7 +147,7 @@ class Ledger:
         if ads:
             from observations.search.index import index_ads  # not for a read that changes nothing
 
-            index_ads(list(ads.values()), self.jobs, self.origin.terms)
+            index_ads(list(ads.values()), self.origin.terms)
 
     def _recount(self) -> None:
         ads = self._changed_ads

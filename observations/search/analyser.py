@@ -10,7 +10,6 @@ from enum import StrEnum
 from observations.search.compounds import part_stems
 from observations.search.words import LANGUAGES, stem, telling_words
 
-MOST_REMEMBERED = 200_000
 PUNCTUATION = ".,:;!?)"
 
 
@@ -21,40 +20,47 @@ class Field(StrEnum):
 
 
 class Memo(dict[str, str]):
-    """Terms by spelling. Nearly every word of an ad was seen before, and costs one look-up."""
+    """Nearly every word of an ad was seen before, and so were an employer's usual paragraphs."""
 
-    def __init__(self, analyse: Callable[[str], list[str]], language: str) -> None:
-        self.analyse, self.letter = analyse, language[0]
+    def __init__(self, analyse: Callable[[str], str], most: int, longest: int) -> None:
+        self.analyse, self.most, self.longest = analyse, most, longest
 
-    def __missing__(self, spelling: str) -> str:
-        if len(self) >= MOST_REMEMBERED:
+    def __missing__(self, text: str) -> str:
+        if len(self) >= self.most:
             self.clear()
-        if (bare := spelling.rstrip(PUNCTUATION).lower()) != spelling:
-            terms = self[bare]
-        else:
-            stems = [found for word in telling_words(spelling) for found in self.analyse(word)]
-            terms = "".join([f"{self.letter}{found} " for found in stems])
-        if len(spelling) < 100:
-            self[spelling] = terms
+        terms = self.analyse(text)
+        if len(text) <= self.longest:
+            self[text] = terms
         return terms
 
-    def terms(self, spellings: list[str]) -> str:
-        return "".join(map(self.__getitem__, spellings))
+    def terms(self, texts: list[str]) -> str:
+        return "".join(map(self.__getitem__, texts))
+
+
+def _by_line(stems_of: Callable[[str], list[str]], language: str) -> Memo:
+    def analyse(spelling: str) -> str:
+        if (bare := spelling.rstrip(PUNCTUATION).lower()) != spelling:
+            return by_spelling[bare]
+        stems = [found for word in telling_words(spelling) for found in stems_of(word)]
+        return "".join([f"{language[0]}{found} " for found in stems])
+
+    by_spelling = Memo(analyse, most=200_000, longest=100)
+    return Memo(lambda line: by_spelling.terms(line.split()), most=5000, longest=1000)
 
 
 def _stems_in(language: str) -> Memo:
-    return Memo(lambda word: [stem(word, language)], language)
+    return _by_line(lambda word: [stem(word, language)], language)
 
 
 _STEMS = {language: _stems_in(language) for language in LANGUAGES}
-_PARTS = Memo(part_stems, "de")
+_PARTS = _by_line(part_stems, "de")
 
 
 def text_terms(text: str, language: str, *, compounds: bool = False) -> str:
     """In the text's order, each followed by a space. The parts of compounds come last."""
-    spellings = text.split()
-    terms = _STEMS.get(language, _STEMS["en"]).terms(spellings)
-    return f"{terms} {_PARTS.terms(spellings)}" if compounds or language == "de" else terms
+    lines = text.split("\n")
+    terms = _STEMS.get(language, _STEMS["en"]).terms(lines)
+    return f"{terms} {_PARTS.terms(lines)}" if compounds or language == "de" else terms
 
 
 def field_terms(field: Field, lines: list[str], language: str) -> str:

@@ -88,15 +88,18 @@ class PostgreSQL(Engine):
     AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
 
     def _select(self, sequences: int) -> str:
+        holds = _holds("strpos(terms, %s) > 0", sequences)
         return (
             f"SELECT string_agg(entry_id::text, ',') FROM {TEXTS}"
-            f" WHERE terms::tsvector @@ %s::tsquery AND {_holds('strpos(terms, %s) > 0', sequences)}"
+            f" WHERE terms::tsvector @@ %s::tsquery AND {holds}"
         )
 
     def _fetch(self, sql: str, parameters: list[str]) -> Any:
         # The planner does not know that checking a row costs a thousand times a step in the index.
         with transaction.atomic(self.connection.alias), self.connection.cursor() as cursor:
             cursor.execute("SET LOCAL enable_seqscan = off")
+            if self.connection.vendor == "postgresql":  # with less, it notes pages and not rows
+                cursor.execute("SET LOCAL work_mem = '64MB'")
             return super()._fetch(sql, parameters)
 
 

@@ -1,10 +1,10 @@
 """What filters, facets and ranking know of an ad: one short row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from observations.models import Ad, Presence
+from observations.models import Ad, Job
 from observations.search.pay import annual_pay
 
 SEPARATOR = "\t"  # between the values of one fact
@@ -44,16 +44,34 @@ class Facts(NamedTuple):
 TEXTS = tuple(name for name, kind in Facts.__annotations__.items() if kind is str)
 
 
-def facts_of(ad: Ad, role_id: str, presences: Sequence[Presence]) -> Facts:
+class Standing(NamedTuple):
+    """What an ad has from its job."""
+
+    role: str  # of linked roles, the one that stands for all
+    is_backlog: bool  # to the source that found it first
+    sources: list[str]
+
+
+def standings_of(job_ids: Collection[str]) -> dict[str, Standing]:
+    standings: dict[str, Standing] = {}
+    rows = Job.objects.filter(id__in=job_ids).order_by("presences__first_seen")
+    columns = ("id", "role", "role__linked_to", "presences__is_backlog", "presences__source")
+    for job_id, role, linked_to, is_backlog, source in rows.values_list(*columns):
+        standing = standings.setdefault(job_id, Standing(linked_to or role, bool(is_backlog), []))
+        if source:
+            standing.sources.append(str(source))
+    return standings
+
+
+def facts_of(ad: Ad, standing: Standing) -> Facts:
     cells = {name: entry["cell"] for name, entry in ad.fields.items()}
     places = cells.get("locations", ())
     workload, pay = cells.get("workload"), annual_pay(ad.fields)
     posted = ad.first_seen
     if "posted_at" in cells:
         posted = min(posted, datetime.fromisoformat(cells["posted_at"]))
-    finder = min(presences, key=lambda presence: presence.first_seen, default=None)
     return Facts(
-        role=role_id,
+        role=standing.role,
         title=cells.get("title_normalized") or cells.get("title", ""),
         company=cells.get("company_normalized") or cells.get("company", ""),
         language=ad.language,
@@ -67,7 +85,7 @@ def facts_of(ad: Ad, role_id: str, presences: Sequence[Presence]) -> Facts:
         seniority=cells.get("seniority", ""),
         skills=_joined(cells.get("skills", ())),
         industry=cells.get("industry", ""),
-        source=_joined(str(presence.source_id) for presence in presences),
+        source=_joined(standing.sources),
         currency=pay["currency"] if pay else "",
         salary_min=pay and (pay["min"] or pay["max"]),
         salary_max=pay and (pay["max"] or pay["min"]),
@@ -76,7 +94,7 @@ def facts_of(ad: Ad, role_id: str, presences: Sequence[Presence]) -> Facts:
         posted=posted.timestamp(),
         first_seen=ad.first_seen.timestamp(),
         closed=ad.closed_at.timestamp() if ad.closed_at else None,
-        is_backlog=int(bool(finder and finder.is_backlog) or ad.first_seen - posted > STALE),
+        is_backlog=int(standing.is_backlog or ad.first_seen - posted > STALE),
         is_superseded=int(bool(ad.superseded_by_id)),
     )
 

@@ -1,8 +1,6 @@
 """Write the index: with each change to an ad, or all of it anew."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
 from uuid import uuid4
 
 import orjson
@@ -11,9 +9,9 @@ from django.db.models import F, Subquery
 from Stemmer import version as snowball_version
 
 from observations.batching import batches
-from observations.models import Ad, Job, Presence, Role, SearchEntry, SearchState, SearchText
+from observations.models import Ad, Job, SearchEntry, SearchState, SearchText
 from observations.search.analyser import Field, field_terms, text_terms
-from observations.search.facts import facts_of
+from observations.search.facts import facts_of, standings_of
 from observations.transactions import retried
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Reading
@@ -36,21 +34,14 @@ def prepare(readings: Iterable[Reading]) -> Prepared:
     return {text: text_terms(*text) for text in texts}
 
 
-def index_ads(ads: Sequence[Ad], jobs: Mapping[str, Job], prepared: Prepared | None = None) -> None:
+def index_ads(ads: Sequence[Ad], prepared: Prepared | None = None) -> None:
     """In the transaction that wrote the ads and holds their jobs. Equal rows are left alone."""
-    presences: dict[str, list[Any]] = defaultdict(list)
-    rows = Presence.objects.filter(job__in={ad.job_id for ad in ads})
-    for row in rows.values_list("job_id", "source_id", "first_seen", "is_backlog", named=True):
-        presences[row.job_id].append(row)
-    stored = {
-        entry.ad_id: entry for entry in SearchEntry.objects.filter(ad__in=[a.id for a in ads])
-    }
-    roles = Role.objects.filter(id__in={jobs[ad.job_id].role_id for ad in ads})
-    linked_to = dict(roles.filter(linked_to__isnull=False).values_list("id", "linked_to"))
+    standings = standings_of({ad.job_id for ad in ads})
+    known = SearchEntry.objects.filter(ad__in=[ad.id for ad in ads if not ad._state.adding])
+    stored = {entry.ad_id: entry for entry in known}
     changed, texts = [], {}
     for ad in ads:
-        role_id = jobs[ad.job_id].role_id
-        facts = facts_of(ad, linked_to.get(role_id) or role_id, presences[ad.job_id])
+        facts = facts_of(ad, standings[ad.job_id])
         written = orjson.dumps(tuple(facts)).decode()
         title, names, description = _text_of(ad)
         text_digest = digest("\n".join([VERSION, title, *names, description]))
@@ -70,10 +61,8 @@ def index_ads(ads: Sequence[Ad], jobs: Mapping[str, Job], prepared: Prepared | N
 @retried
 def index_jobs(job_ids: Collection[str]) -> None:
     """For a change that leaves the ads themselves alone, such as the loss of a source."""
-    jobs = {
-        job.id: job for job in Job.objects.select_for_update().filter(id__in=job_ids).order_by("id")
-    }
-    index_ads(list(Ad.objects.filter(job__in=job_ids)), jobs)
+    list(Job.objects.select_for_update().filter(id__in=job_ids).order_by("id").values("id"))
+    index_ads(list(Ad.objects.filter(job__in=job_ids)))
 
 
 def rebuild(*, trust_texts: bool = False) -> Iterator[int]:

@@ -42,35 +42,42 @@ UMLAUT = r"(?:(?<![aeiouq])u|a|o)"
 TYPED_UMLAUT = re.compile(rf"({UMLAUT})e(?=[^aeiou])")
 TYPED_UMLAUT_IN_A_NAME = re.compile(rf"({UMLAUT})e(?=[^aeiou]..)")
 
+
+class Ending:
+    """Any of `written`, after something that `before` matches, stands for `plain`."""
+
+    def __init__(self, written: str, plain: str, before: str = "..") -> None:
+        self.written, self.plain = tuple(written.split()), plain
+        self.pattern = re.compile(f"({before})(?:{'|'.join(self.written)})$")
+
+
 # Snowball keeps the two genders of many a trade apart, and expects the accents that folding drops.
+TRADES = "er|[ae]nt|ist|eur|or|[ae][tf]|og|arzt|koch|ekt|walt|ert|wirt|ar|ot|om|ast"
 ENDINGS = {
-    "en": {"(?<=...)is(e|ed|es|ing|ation|ations)": r"iz\1"},
-    "de": {
-        "(er|[ae]nt|ist|eur|or|[ae][tf]|og|arzt|koch|ekt|walt|ert|wirt|ar|ot|om|ast)in(?:nen)?": (
-            r"\1"
-        ),
-        "(?<=...)(?:frau(?:en)?|leute|manner)": "mann",
-        "(?<=...)(?:enden?|ender)(?<!wenden)(?<!wender)(?<!kalender)": "er",
-        "(?<=..[^aeiousn])s": "",
-    },
-    "fr": {
-        "(?<=..)euses?": "eur",
-        "(?<=..)trices?": "teur",
-        "(?<=..)ieres?": "ier",
-        "(?<=..)ennes?": "en",
-        "(?<=..)ees?": "e",
-        "cheffes?": "chef",
-    },
-    "it": {
-        "(?<=..ier)e": "i",
-        "(?<=..)tric[ei]": "tore",
-        "(?<=...or)ess[ae]": "e",
-        "(?<=..[cg])h[ei]": "o",
-    },
-}
-_ENDINGS = {
-    language: [(re.compile(f"{ending}$"), plain) for ending, plain in endings.items()]
-    for language, endings in ENDINGS.items()
+    "en": [
+        Ending("ise ised ises ising", "ize", "..."),
+        Ending("isation isations", "ization", "..."),
+    ],
+    "de": [
+        Ending("in innen", "", TRADES),
+        Ending("frau frauen leute manner", "mann", "..."),
+        Ending("ende enden ender", "er", "..[^w](?<!kal)"),
+        Ending("s", "", "..[^aeiousn]"),
+    ],
+    "fr": [
+        Ending("euse euses", "eur"),
+        Ending("trice trices", "teur"),
+        Ending("iere ieres", "ier"),
+        Ending("enne ennes", "en"),
+        Ending("ee ees", "e"),
+        Ending("fe fes", "", "chef"),
+    ],
+    "it": [
+        Ending("iere", "ieri"),
+        Ending("trice trici", "tore"),
+        Ending("essa esse", "e", "...or"),
+        Ending("he hi", "o", "..[cg]"),
+    ],
 }
 _STEMMERS = {language: Stemmer(language, 0) for language in LANGUAGES}
 _one_at_a_time = Lock()  # a stemmer keeps state while it works
@@ -97,19 +104,18 @@ def telling_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in FILLERS]
 
 
-def without_typed_umlauts(word: str) -> str:
+def without_typed_umlauts(word: str, pattern: re.Pattern[str] = TYPED_UMLAUT) -> str:
     """`zuerich` becomes `zurich`, as `zürich` does."""
-    return TYPED_UMLAUT.sub(r"\1", word)
+    return pattern.sub(r"\1", word) if "ue" in word or "ae" in word or "oe" in word else word
 
 
 def stem(word: str, language: str) -> str:
     if len(word) <= 3 or not word.isalpha():
         return word
-    if "ue" in word or "ae" in word or "oe" in word:
-        word = (TYPED_UMLAUT if language == "de" else TYPED_UMLAUT_IN_A_NAME).sub(r"\1", word)
-    for ending, plain in _ENDINGS[language]:
-        if found := ending.search(word):
-            word = word[: found.start()] + found.expand(plain)
+    word = without_typed_umlauts(word, TYPED_UMLAUT if language == "de" else TYPED_UMLAUT_IN_A_NAME)
+    for ending in ENDINGS[language]:
+        if word.endswith(ending.written) and (found := ending.pattern.search(word)):
+            word = word[: found.end(1)] + ending.plain
             break
     with _one_at_a_time:
         stemmed: str = _STEMMERS[language].stemWord(word)

@@ -139,6 +139,12 @@ def test_it_corrects_a_word_that_no_ad_has_and_says_so(publish):
     assert found("Astronaut") == []
 
 
+def test_it_does_not_correct_a_real_word(publish):
+    publish("Makler", "Scale Operator")
+
+    assert found("Maler") == found("Scala") == []
+
+
 def test_it_ranks_a_title_above_a_mention_and_explains_the_score(publish):
     publish(saying("Kellner", "Du hilfst dem Koch."), "Koch für Bankette und Anlässe", "Koch")
 
