@@ -7,9 +7,12 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from observations.ledger import Ledger, Origin
-from observations.models import Ad, SearchEntry, SearchState, SearchText
+from observations.models import Ad, RoleLink, SearchEntry, SearchState, SearchText
+from observations.roles import links
+from observations.roles.reduction import reduce_roles
 from observations.search import index
 from tests.support.factories import FRENCH
+from tests.support.roles import JOB, ON_SITE, Publisher
 from tests.support.searching import ask, found, saying
 
 commits = pytest.mark.django_db(transaction=True)
@@ -141,3 +144,17 @@ def test_it_rebuilds_an_index_of_another_version(publish):
     SearchText.objects.update(terms=" old ")
 
     assert found("maler") == ["Maler"]
+
+
+@commits
+def test_linked_roles_are_one_hit_until_the_link_is_rejected(jobcache, internet):
+    publisher = Publisher(jobcache, internet)
+    publisher.board(JOB)
+    publisher.page(ON_SITE, JOB)
+    assert ask()["total"] == 2
+
+    reduce_roles()
+    assert (ask()["total"], len(ask()["hits"])) == (1, 1)
+
+    links.reject(RoleLink.objects.get().pk, by="test")
+    assert ask()["total"] == 2
