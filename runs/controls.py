@@ -89,6 +89,11 @@ def covers_host(host: str) -> bool:
     return Control.objects.filter(scope=Scope.HOST, name__in=_host_and_parents(host)).exists()
 
 
+def stops_host(host: str) -> bool:
+    names = _host_and_parents(host)
+    return any(control.scope == Scope.HOST and control.name in names for control in in_force())
+
+
 def _host_and_parents(host: str) -> list[str]:
     labels = host.split(".")
     return [".".join(labels[at:]) for at in range(len(labels))]

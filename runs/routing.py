@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
-from runs.controls import stopped_routes
+from runs.controls import stopped_routes, stops_host
 from runs.handovers import held_route, site_key
 from runs.models import RateKey, ScrapeEvent, Task
 from scraping import adapters
@@ -64,8 +64,9 @@ def add_routing(message: Message, task: Task) -> None:
         if task.kind != Kind.ANNOTATE:
             # One page only. The next begins with the free routes again, under its site's key.
             message.seconds = 0
-        resting = RateKey.objects.filter(key=site_key(task), cooling_until__gt=timezone.now())
-        routing.site_rests = resting.exists()
+        site = site_key(task)
+        resting = RateKey.objects.filter(key=site, cooling_until__gt=timezone.now())
+        routing.site_rests = resting.exists() or stops_host(site)
 
 
 def note_routing(task: Task, result: Result) -> None:

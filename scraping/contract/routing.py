@@ -48,7 +48,7 @@ class Routing(Part):
     routes: set[Route] = Field(default_factory=set)  # all that this task may use
     closed: dict[Route, Problem] = Field(default_factory=dict)  # set up, but not to be used now
     held: Route | None = None  # the metered service whose rate key the lease holds
-    site_rests: bool = False  # the site has asked for a rest since the task was handed over
+    site_rests: bool = False  # it asked for a rest, or was stopped, since the handover
     credits: int = 0
     tokens: int = 0
     local_blocks: dict[str, int] = Field(default_factory=dict)  # by host, in a row

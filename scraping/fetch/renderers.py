@@ -22,7 +22,7 @@ SITE_TROUBLE = (Category.RATE_LIMITED, Category.SERVER_ERROR, Category.TIMEOUT, 
 def check_target(web: Web, url: str, route: Route) -> None:
     """What a plain request is held to also holds for one that an executor makes."""
     if web.message.routing.site_rests:
-        raise ScrapeError(Category.RATE_LIMITED, "The site has asked for a rest.")
+        raise ScrapeError(Category.RATE_LIMITED, "The site has asked for a rest, or is stopped.")
     web.providers.check_address(url, route)
     web.check_robots(url)
 

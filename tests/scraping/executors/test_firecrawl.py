@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from observations.models import Job, ObjectRef
+from runs.controls import set_control
 from runs.models import Lease, RateKey, ScrapeEvent
 from runs.routing import credits_left
 from scraping.contract.routing import METERED, Route
@@ -397,6 +398,15 @@ class TestManners:
         assert len(cloud.scraped) == 1
         resting = RateKey.objects.filter(cooling_until__gt=timezone.now())
         assert not resting.get().key.startswith("service:")
+
+    def test_it_drops_a_waiting_page_whose_host_was_stopped(self, jobcache, mode, cloud, clock):
+        mode("cloud")
+        cloud.failure = firecrawl_error(429)
+        jobcache.read(LISTING)
+        set_control("host", SITE, stopped=True, by="test")
+        clock.shift(timedelta(minutes=2))
+        assert "or is stopped" in jobcache("run").err
+        assert len(cloud.scraped) == 1
 
     def test_it_hands_over_no_private_address(self, jobcache, internet, local, cloud):
         url = "http://127.0.0.1/jobs"
