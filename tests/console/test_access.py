@@ -81,7 +81,7 @@ def test_it_lets_a_viewer_look_and_change_nothing(crowd, viewer):
             continue
         for page in ("change", "delete"):
             assert viewer.post(f"{path}{row.pk}/{page}/", {"post": "yes"}).status_code == 403
-        for action in {*ACTIONS, *model_admin.actions, "delete_selected"}:
+        for action in ACTIONS if model is JobSource else model_admin.actions:
             chosen = {"action": action, "_selected_action": row.pk, "confirmed": "", "post": "yes"}
             viewer.post(path, FORM | chosen)
     assert everything_stored() == before

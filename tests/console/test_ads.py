@@ -23,7 +23,7 @@ def test_it_shows_what_changed_and_why_an_ad_closed(console, jobcache, internet)
     jobcache.read()
     page = page_of(console, f"/ads/{Ad.objects.get().pk}/")
     title = page.xpath("//*[@id='timeline']//dd")[0]
-    assert (title.xpath("del/text()"), title.xpath("ins/text()")) == (["Koch"], ["Chefkoch"])
+    assert (title.xpath(".//del/text()"), title.xpath(".//ins/text()")) == (["Koch"], ["Chefkoch"])
     assert page.xpath("//*[@id='timeline']//strong/text()") == ["Closed", "Changed", "Opened"]
     assert "missed it in complete reads" in page.text_content()
     assert "Chefkoch" in console.get("/ads/?status=closed").text

@@ -120,6 +120,9 @@ def console_pages():
         "ad by address": f"/ads/?find={ad.url}",
         "ad": f"/ads/{ad.pk}/",
         "evidence": f"/ads/{ad.pk}/evidence/{ad.job_id}/?field=title",
+        "role": f"/roles/{ad.job.role_id}/",
+        "role links": "/review/",
+        "replays": "/replay/",
         "admin": reverse("admin:index"),
     }
     for model in admin.site._registry:
