@@ -26,6 +26,7 @@ from observations.changes import LostCursor
 from observations.mcp import api as mcp
 from observations.search import api as search
 from observations.search.query import BadQuery
+from observations.semantic.setup import Unavailable
 from runs import api as imports
 from scraping.urls import BadURL
 from sources import api as resumes
@@ -124,6 +125,11 @@ def bad_url(request: HttpRequest, exception: BadURL) -> HttpResponse:
 @api.exception_handler(BadQuery)
 def bad_query(request: HttpRequest, exception: BadQuery) -> HttpResponse:
     return error(422, str(exception), "invalid")
+
+
+@api.exception_handler(Unavailable)
+def no_embedder(request: HttpRequest, exception: Unavailable) -> HttpResponse:
+    return error(503, str(exception), "unavailable")
 
 
 @api.exception_handler(ValidationError)

@@ -9,6 +9,10 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 Key = Field("", pattern=r"^[!-~]*$", repr=False)
+EMBEDDERS = {
+    "local": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "openai": "text-embedding-3-small",
+}
 
 
 class ExecutorEnvironment(BaseModel):
@@ -29,6 +33,9 @@ class ExecutorEnvironment(BaseModel):
     OPENAI_MODEL: str = "gpt-4.1-mini"
     OPENAI_DAILY_TOKENS: int = Field(500_000, ge=0)
     JOBCACHE_MODEL_FIELDS: bool = False
+    JOBCACHE_EMBEDDER: Literal["local", "openai"] | None = None
+    JOBCACHE_EMBEDDING_MODEL: str = Field("", max_length=500)
+    JOBCACHE_EMBEDDING_DAILY_TOKENS: int = Field(5_000_000, ge=0)
 
     @field_validator("FIRECRAWL_API_URL", "FIRECRAWL_LOCAL_URL", "OPENAI_BASE_URL")
     @classmethod
@@ -53,6 +60,10 @@ class ExecutorEnvironment(BaseModel):
             raise ValueError(f"FIRECRAWL_MODE={mode} needs FIRECRAWL_API_KEY")
         if mode in ("local", "hybrid") and not self.FIRECRAWL_LOCAL_URL:
             raise ValueError(f"FIRECRAWL_MODE={mode} needs FIRECRAWL_LOCAL_URL")
+        if self.JOBCACHE_EMBEDDER == "openai" and not self.OPENAI_API_KEY:
+            raise ValueError("JOBCACHE_EMBEDDER=openai needs OPENAI_API_KEY")
+        if self.JOBCACHE_EMBEDDER == "local" and find_spec("onnxruntime") is None:
+            raise ValueError("JOBCACHE_EMBEDDER=local needs: pip install 'jobcache[embeddings]'")
         return self
 
     @property
@@ -82,4 +93,8 @@ class ExecutorEnvironment(BaseModel):
                 "url": self.OPENAI_BASE_URL,
                 "name": self.OPENAI_MODEL,
             }
+        if embedder := self.JOBCACHE_EMBEDDER:
+            found["embedder"] = {"name": self.JOBCACHE_EMBEDDING_MODEL or EMBEDDERS[embedder]}
+            if embedder == "openai":
+                found["embedder"] |= {"key": self.OPENAI_API_KEY, "url": self.OPENAI_BASE_URL}
         return found

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from observations import answers, changes, schemas
 from observations.answers import Id, Moment
 from observations.match import Matches, MatchRequest, match
+from observations.search.query import SimilarQuery, read_query
+from observations.semantic.recall import Similar, similar
 
 router = Router(tags=["ads"])
 
@@ -48,6 +50,12 @@ def ad_history(request: HttpRequest, ad_id: Id) -> Any:
     return answers.ad_history(ad_id)
 
 
+@router.get("/ads/{ad_id}/similar", response=gives(Similar, 503))
+def similar_ads(request: HttpRequest, ad_id: Id, query: Query[SimilarQuery]) -> Any:
+    """Other roles that are near in meaning, among those that the filters select."""
+    return similar(ad_id, read_query(SimilarQuery, dict(request.GET.lists())))
+
+
 @router.get("/roles/{role_id}", response=gives(schemas.Role))
 def role(request: HttpRequest, role_id: Id) -> Any:
     """The ads of one role, in all its languages."""
@@ -67,7 +75,7 @@ def change_feed(request: HttpRequest, position: Query[Position]) -> Any:
     return changes.changes_after(position.cursor, position.limit)
 
 
-@router.post("/match", response=gives(Matches))
+@router.post("/match", response=gives(Matches, 503))
 def match_text(request: HttpRequest, body: MatchRequest) -> Any:
     """The roles that fit a text, such as a résumé, with reasons. Nothing of it is stored."""
     return match(body)

@@ -19,12 +19,13 @@ from observations.search.selection import Selection
 from observations.search.syntax import Wish
 from observations.search.table import Table, current_table
 from observations.search.words import telling_words
+from observations.semantic import recall, setup
 
 MAX_TEXT = 50_000
 MOST_WORDS = 100
 MOST_LINES = 300
 LONGEST_HEADING = 80
-WEIGHTS = {"skills": 4.0, "title": 4.0, "occupation": 2.0}
+WEIGHTS = {"skills": 4.0, "title": 4.0, "occupation": 2.0, "meaning": 4.0}
 CLAUSE = re.compile(r"[\n,;|•·]|\.\s|\s[-–—]\s")
 
 
@@ -79,6 +80,7 @@ def match(request: MatchRequest) -> Matches:
     """Raises BadQuery."""
     text = request.text.replace("\x00", " ")
     skills, groups = _skills_in(text), _occupations_in(text)
+    vector = recall.vector_of_text(text) if setup.is_local() else None
     with current_table() as table:
         selection = Selection(table, request.filters)
         rows = selection.rows
@@ -87,6 +89,8 @@ def match(request: MatchRequest) -> Matches:
             "title": _by_title(selection, text),
             "occupation": _by_occupation(table, rows, groups),
         }
+        if vector is not None:
+            found["meaning"] = Overlap(0), recall.closeness(table, vector, rows)
         features = {name: WEIGHTS[name] * scores for name, (_, scores) in found.items()}
         total = np.sum(list(features.values()), axis=0)
         fitting = np.flatnonzero(total > 0)

@@ -400,6 +400,45 @@ class SearchState(models.Model):
         return f"Index {self.version} at {self.stamp}"
 
 
+class Chunk(models.Model):
+    """The vector of a piece of text. Its key is a hash of the model's name and that text."""
+
+    key = models.CharField(primary_key=True, max_length=32)
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class VectorState(models.Model):
+    """How far one embedding model has followed the change feed."""
+
+    model = models.CharField(max_length=500, unique=True)
+    dimensions = models.PositiveIntegerField(default=0)
+    epoch = models.UUIDField(default=uuid4)  # a new one makes every process read all vectors again
+    feed_seq = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.model} at {self.feed_seq}"
+
+
+class AdVector(models.Model):
+    """An ad's chunks, combined."""
+
+    state = models.ForeignKey(VectorState, models.CASCADE, related_name="vectors", db_index=False)
+    entry = models.ForeignKey(SearchEntry, models.CASCADE, related_name="+", db_index=False)
+    feed_seq = models.BigIntegerField()  # the state's, when it was written
+    chunks = models.JSONField()  # their keys
+    vector = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "feed_seq"], name="vector_newer")]
+        constraints = [models.UniqueConstraint(fields=["entry", "state"], name="one_vector")]
+
+    def __str__(self) -> str:
+        return f"Vector of entry {self.entry_id}"
+
+
 class BadResult(models.Model):
     """Someone's word that a search went wrong, for an operator to look into."""
 

@@ -104,7 +104,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     now, task = timezone.now(), lease.task
     lease.ended_at = now
     lease.save(update_fields=["ended_at", "submitted"])
-    spacing = 0 if task.kind == Kind.PARSE else settings.HOST_SPACING
+    spacing = 0 if task.kind in (Kind.PARSE, Kind.EMBED) else settings.HOST_SPACING
     rest = max(spacing, result.crawl_delay, result.cool_down)
     clock = {"free_at": now + timedelta(seconds=rest)}
     if result.cool_down > SHORT_REST:

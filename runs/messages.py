@@ -38,7 +38,7 @@ def message_for(lease: Lease) -> Message:
         add_scout(message, task)
     elif task.kind == Kind.PARSE:
         message.payloads = stored_payloads(task)
-    elif task.kind != Kind.ANNOTATE:
+    elif task.kind not in (Kind.ANNOTATE, Kind.EMBED):
         _add_jobs(message, task.input["jobs"], source)
         if imported := asked_for(task):
             message.is_import, message.jobs = True, message.jobs or imported
@@ -49,6 +49,10 @@ def message_for(lease: Lease) -> Message:
     add_routing(message, task)
     if task.kind == Kind.ANNOTATE:
         add_excerpts(message)
+    elif task.kind == Kind.EMBED:
+        from runs.embedding import add_texts
+
+        add_texts(message, TASK_SECONDS)
     return message
 
 

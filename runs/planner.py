@@ -17,6 +17,7 @@ from runs.models import Import, Priority, RateKey, Replay, Task
 from scraping import adapters
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board, Kind
+from scraping.contract.routing import Route
 from sources.models import Binding
 
 TASK_SECONDS = 10
@@ -34,6 +35,12 @@ def plan() -> int:
     if task := annotating.due_task():
         queue([task])
         planned += 1
+    if Route.EMBEDDER in settings.EXECUTORS:
+        from runs import embedding
+
+        if task := embedding.due_task():
+            queue([task])
+            planned += 1
     while due_scouts().exists() and (count := _plan_scouts()):
         planned += count
     return planned

@@ -17,7 +17,8 @@ from scraping.contract.routing import BLOCKS_BEFORE_CLOUD, METERED, Route, rate_
 from scraping.models import ExecutorPause, PageCache, ScrapeRoute
 from scraping.urls import host_of
 
-MAY_SPEND = (Kind.DISCOVER, Kind.FETCH_DETAIL, Kind.ANNOTATE)  # the others cannot be handed over
+# The others cannot be handed over.
+MAY_SPEND = (Kind.DISCOVER, Kind.FETCH_DETAIL, Kind.ANNOTATE, Kind.EMBED)
 BUDGET_PERIOD = timedelta(days=1)
 PREFER_CLOUD_FOR = timedelta(days=7)
 
@@ -28,11 +29,11 @@ def usable_routes() -> set[Route]:
 
 
 def credits_left() -> int:
-    return max(int(settings.DAILY_CREDITS) - _spent(Route.CLOUD, "credits"), 0)
+    return max(int(settings.DAILY_CREDITS) - spent(Route.CLOUD, "credits"), 0)
 
 
 def tokens_left() -> int:
-    return max(int(settings.DAILY_TOKENS) - _spent(Route.MODEL, "tokens"), 0)
+    return max(int(settings.DAILY_TOKENS) - spent(Route.MODEL, "tokens"), 0)
 
 
 def paused_routes() -> dict[Route, Problem]:
@@ -110,7 +111,7 @@ def _not_for_a_look(route: Route) -> Problem:
     return Problem(category=Category.NEEDS_SETUP, message=message)
 
 
-def _spent(route: Route, column: str) -> int:
+def spent(route: Route, column: str) -> int:
     since = timezone.now() - BUDGET_PERIOD
     events = ScrapeEvent.objects.filter(rate_key=rate_key_of(route), at__gt=since)
     return events.aggregate(spent=Sum(column))["spent"] or 0

@@ -111,6 +111,11 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     elif task.kind == Kind.ANNOTATE:
         receipt.tally += keep_annotations(task, result, origin)
         receipt.problem = result.problem
+    elif task.kind == Kind.EMBED:
+        from runs.embedding import keep_vectors
+
+        keep_vectors(task, result)
+        receipt.problem = result.problem
     elif task.kind == Kind.PREVIEW:
         keep_preview(task, result)
     elif task.kind == Kind.SCOUT:

@@ -14,7 +14,7 @@ from observations.search.trend import Week, trend
 
 router = ninja.Router(tags=["search"])
 
-ERRORS = {frozenset({400, 401, 403, 422}): schemas.Error}
+ERRORS = {frozenset({400, 401, 403, 422, 503}): schemas.Error}
 
 
 class Trend(TypedDict):

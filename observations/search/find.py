@@ -15,6 +15,7 @@ from observations.search.ranking import best_first, features_of
 from observations.search.selection import Selection
 from observations.search.snippets import Highlighter, Piece
 from observations.search.table import current_table
+from observations.search.widening import Widening
 from observations.shape import Json, public_ads
 
 
@@ -41,10 +42,11 @@ def search(query: Query) -> Results:
     """Raises BadQuery for what only the store can tell, such as an unknown source or town."""
     offset, as_of = _position(query.cursor)
     end = offset + query.limit
+    widening = Widening(query)
     with current_table() as table:
-        selection = Selection(table, query, as_of)
+        selection, added = widening.select(table, as_of)
         rows, now = selection.rows, selection.now
-        features = features_of(selection.text, rows, now)
+        features = features_of(selection.text, rows, now) | added
         order = table.numbers["posted"][rows] if query.sort == "newest" else sum(features.values())
         page = {
             int(table.ids[rows[at]]): {name: float(values[at]) for name, values in features.items()}

@@ -137,6 +137,11 @@ class Filters(BaseModel):
 class Query(Filters):
     """Which ads, and which page of them."""
 
+    mode: Literal["text", "roles", "hybrid"] = Field(
+        "text",
+        description="text: ads with the words; roles: also their translations and linked copies;"
+        " hybrid: also ads near in meaning, if an embedder is set up",
+    )
     sort: Literal["relevance", "newest"] = Field("relevance", description="relevance or newest")
     facets: Annotated[list[Facet], CODES] = Field(
         list(FACETS), description="The facets to count; all if unset"
@@ -145,6 +150,12 @@ class Query(Filters):
     cursor: str | None = Field(
         None, pattern=r"^[0-9]{1,9}-[0-9]{1,17}$", description="The `next` of the page before"
     )
+
+
+class SimilarQuery(Filters):
+    """Among which ads to look for those like one ad."""
+
+    limit: int = Field(10, ge=1, le=MAX_LIMIT, description="How many")
 
 
 class TrendQuery(Filters):

@@ -28,13 +28,21 @@ class Selection:
         is_shown = (first_seen <= self.now) & (table.numbers["is_superseded"] == 0)
         if filters.status != "all":
             is_shown &= (closed <= self.now) == (filters.status == "closed")
-        self._found = self.text.rows[is_shown[self.text.rows]]
-        self.passes = dict(passes(table, filters, self._found, self.now))
+        self._filters, self._is_shown = filters, is_shown
+        self._select(self.text.rows)
+
+    def widen(self, more: Ints) -> None:
+        """By rows that lack the words. Status and filters hold for them too."""
+        self._select(np.union1d(self.text.rows, more))
+
+    def _select(self, rows: Ints) -> None:
+        self.unfiltered = rows[self._is_shown[rows]]
+        self.passes = dict(passes(self.table, self._filters, self.unfiltered, self.now))
         self.rows = self.rows_without("")
 
     def rows_without(self, ignored_filter: str) -> Ints:
         masks = [mask for name, mask in self.passes.items() if name != ignored_filter]
-        return self._found.compress(np.all(masks, axis=0)) if masks else self._found
+        return self.unfiltered.compress(np.all(masks, axis=0)) if masks else self.unfiltered
 
 
 def selected_ads(filters: Filters) -> Iterator[Json]:

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     PREVIEW = "preview"
     SCOUT = "scout"
     ANNOTATE = "annotate"
+    EMBED = "embed"
 
 
 class Verdict(StrEnum):
@@ -148,6 +149,7 @@ class Message(Model):
     robots: dict[str, CacheEntry] = Field(default_factory=dict)  # by origin
     answers: dict[str, CacheEntry] = Field(default_factory=dict)  # that were paid for
     excerpts: dict[str, Excerpt] = Field(default_factory=dict)  # by input hash
+    texts: dict[str, str] = Field(default_factory=dict)  # to embed, by chunk key
     routing: Routing = Field(default_factory=Routing)
 
 
@@ -213,6 +215,7 @@ class Result(Model):
     robots: dict[str, CacheEntry] = Field(default_factory=dict)
     answers: dict[str, CacheEntry] = Field(default_factory=dict)
     annotations: dict[Digest, ModelAnswer] = Field(default_factory=dict)
+    vectors: dict[Digest, bytes] = Field(default_factory=dict)  # by chunk key
     routing: RoutingReport = Field(default_factory=RoutingReport)
     bundle: bytes = b""
     cost: Cost = Field(default_factory=Cost)

@@ -20,11 +20,12 @@ class Route(StrEnum):
     CLOUD = "firecrawl-cloud"
     JINA = "jina"
     MODEL = "model"
+    EMBEDDER = "embedder"
 
 
 # Services that limit or bill the whole installation, with the seconds between two calls. Each is
 # a rate key, so one lease at a time calls it, and that lease knows exactly what it may spend.
-METERED = {Route.CLOUD: 6.1, Route.JINA: 3.1, Route.MODEL: 0.0}
+METERED = {Route.CLOUD: 6.1, Route.JINA: 3.1, Route.MODEL: 0.0, Route.EMBEDDER: 0.0}
 
 
 def rate_key_of(route: Route) -> str:

@@ -17,6 +17,13 @@ from scraping.fetch.web import Web
 
 logger = logging.getLogger(__name__)
 
+
+def _embed(web: Web, reader: Reader) -> None:
+    from scraping.execute.embed import embed  # it loads NumPy
+
+    embed(web)
+
+
 STEPS = {
     Kind.DISCOVER: read_listing,
     Kind.FETCH_DETAIL: read_details,
@@ -24,6 +31,7 @@ STEPS = {
     Kind.PREVIEW: preview,
     Kind.SCOUT: scout,
     Kind.ANNOTATE: annotate,
+    Kind.EMBED: _embed,
 }
 
 

@@ -1,6 +1,6 @@
 """The ways out to the world that one process shares among its tasks."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,12 +15,20 @@ from scraping.fetch.services.firecrawl import Firecrawl
 from scraping.fetch.services.jina import Jina
 from scraping.fetch.services.model import LanguageModel
 
-CLIENTS: dict[str, type] = {
+
+def _embedder(**arguments: str) -> Any:
+    from scraping.fetch.services.embedders import embedder  # it loads NumPy
+
+    return embedder(**arguments)
+
+
+CLIENTS: dict[str, Callable[..., Any]] = {
     Route.BROWSER: Browser,
     Route.LOCAL: Firecrawl,
     Route.CLOUD: Firecrawl,
     Route.JINA: Jina,
     Route.MODEL: LanguageModel,
+    Route.EMBEDDER: _embedder,
 }
 
 

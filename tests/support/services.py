@@ -19,6 +19,7 @@ def configure(settings, **variables):
     settings.EXECUTORS, settings.MODEL_FIELDS = env.executors, env.JOBCACHE_MODEL_FIELDS
     settings.DAILY_CREDITS = env.FIRECRAWL_DAILY_CREDITS
     settings.DAILY_TOKENS = env.OPENAI_DAILY_TOKENS
+    settings.EMBEDDING_TOKENS = env.JOBCACHE_EMBEDDING_DAILY_TOKENS
 
 
 class Service:

@@ -69,5 +69,5 @@ def _report_problem(lease: Lease, receipt: Receipt) -> None:
     if receipt.problem:
         source = lease.task.source
         # Through sys.stderr as it is now, which the progress bar replaces.
-        label = "model" if lease.task.kind == Kind.ANNOTATE else "import"
+        label = "model" if lease.task.kind in (Kind.ANNOTATE, Kind.EMBED) else "import"
         print(f"{source.url if source else label}: {receipt.problem.message}", file=sys.stderr)

@@ -1,5 +1,7 @@
 """A language model at any endpoint that speaks OpenAI's chat completions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -42,9 +44,7 @@ class LanguageModel:
 
     def ask(self, question: Question) -> tuple[str, int]:
         """The answer's text, and the tokens that it cost."""
-        import openai
-
-        try:
+        with service_errors():
             completion = self.sdk.chat.completions.create(
                 model=self.name,
                 messages=[
@@ -63,17 +63,26 @@ class LanguageModel:
             )
             tokens = completion.usage.total_tokens if completion.usage else question.most_tokens
             return completion.choices[0].message.content or "", int(tokens)
-        except openai.APIStatusError as error:
-            # OpenAI reports an empty account as a 429, which no wait would mend.
-            status = 402 if error.code == "insufficient_quota" else error.status_code
-            wait = retry_after(error.response.headers.get("Retry-After", ""))
-            raise ServiceError(status, error.code or "", wait) from None
-        except openai.APITimeoutError:
-            raise ServiceTimeout from None
-        except openai.APIConnectionError:
-            raise ServiceError(None, "it could not be reached") from None
-        except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError):
-            raise ServiceError(None, "its answer could not be read") from None
+
+
+@contextmanager
+def service_errors() -> Iterator[None]:
+    """Around a call of the SDK, and the reading of its answer."""
+    import openai
+
+    try:
+        yield
+    except openai.APIStatusError as error:
+        # OpenAI reports an empty account as a 429, which no wait would mend.
+        status = 402 if error.code == "insufficient_quota" else error.status_code
+        wait = retry_after(error.response.headers.get("Retry-After", ""))
+        raise ServiceError(status, error.code or "", wait) from None
+    except openai.APITimeoutError:
+        raise ServiceTimeout from None
+    except openai.APIConnectionError:
+        raise ServiceError(None, "it could not be reached") from None
+    except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError):
+        raise ServiceError(None, "its answer could not be read") from None
 
 
 def strict_object(**properties: Any) -> dict[str, Any]:

@@ -14,8 +14,14 @@ LABELS = {
     Route.CLOUD: "The Firecrawl cloud",
     Route.JINA: "Jina Reader",
     Route.MODEL: "The model",
+    Route.EMBEDDER: "The embedder",
 }
-KEYS = {Route.CLOUD: "FIRECRAWL_API_KEY", Route.JINA: "JINA_API_KEY", Route.MODEL: "OPENAI_API_KEY"}
+KEYS = {
+    Route.CLOUD: "FIRECRAWL_API_KEY",
+    Route.JINA: "JINA_API_KEY",
+    Route.MODEL: "OPENAI_API_KEY",
+    Route.EMBEDDER: "OPENAI_API_KEY",
+}
 ACCOUNT_PAUSE = 3600  # seconds, for a refused key or an empty account
 DEFAULT_REST, SHORTEST_REST = 60, 6
 
