@@ -1,5 +1,6 @@
 """The `jobcache` command: Django's own, with errors that take one line."""
 
+import atexit
 import gc
 import os
 import sys
@@ -44,6 +45,7 @@ def main() -> None:
 def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads burn CPU
     gc.set_threshold(100_000, 20)  # ads are many small objects, and hardly any form a cycle
+    atexit.register(gc.freeze)  # nor is a last collection worth its tenth of a second
     # httpx would import click, rich and pygments for a command line of its own.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 

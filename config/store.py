@@ -23,7 +23,7 @@ from sources.catalog import mirror_registry
 Migrations = set[tuple[str, str]]
 
 
-def open_store() -> None:
+def open_store(*, with_catalog: bool = True) -> None:
     with (settings.HOME / "migrate.lock").open("w") as one_at_a_time:
         fcntl.flock(one_at_a_time, fcntl.LOCK_EX)
         applied = set(MigrationRecorder(connection).applied_migrations())
@@ -35,7 +35,8 @@ def open_store() -> None:
             _migrate(is_new=not applied)
         # Held until the process ends, so that a later version knows not to migrate.
         fcntl.flock(_in_use_lock(), fcntl.LOCK_SH)
-        mirror_registry()
+        if with_catalog:
+            mirror_registry()
 
 
 @cache

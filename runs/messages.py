@@ -44,7 +44,8 @@ def message_for(lease: Lease) -> Message:
             message.is_import, message.jobs = True, message.jobs or imported
     if source:
         message.needs_rendering = source.binding.needs_rendering
-    message.permitted = permitted_families()
+    if not (message.board and adapters.get(message.board.family).public_api):
+        message.permitted = permitted_families()
     _add_robots(message)
     add_routing(message, task)
     if task.kind == Kind.ANNOTATE:

@@ -39,7 +39,7 @@ def note_connection(rate_key: str, result: Result) -> bool:
 
 
 def _end_outage() -> None:
-    if outage := Outage.objects.filter(ended_at=None).first():
+    for outage in Outage.objects.filter(ended_at=None):
         outage.ended_at = timezone.now()
         outage.save()
         missed = ScrapeEvent.objects.filter(

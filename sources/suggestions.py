@@ -6,6 +6,7 @@ from scraping import adapters
 from scraping.adapters.base import Authority
 from scraping.contract.messages import Board
 from scraping.pages.paths import is_home
+from sources.catalog import mirror_registry
 from sources.models import JobSource, Suggestion
 from sources.services import identity_of
 from sources.switching import switch
@@ -17,6 +18,8 @@ HOME_MARKET = ["CH", "EU"]
 def suggest(source: JobSource, boards: list[Board], *, is_all: bool) -> None:
     """If these are all that its pages embed now, older suggestions go. Dismissed ones stay so."""
     new = [b for b in boards if (identity_of(b), b.family) != (source.identity, source.family_id)]
+    if new:
+        mirror_registry()  # the family may be newer than the store
     Suggestion.objects.bulk_create(
         [
             Suggestion(source=source, family_id=b.family, key=b.key, url=b.url, config=b.config)

@@ -10,6 +10,7 @@ class StoreCommand(BaseCommand):
     """Opens the store first. Exit status: 0 done, 1 a source or URL failed, 2 wrong usage."""
 
     requires_system_checks = []  # they import the admin and the API, which takes a second
+    needs_catalog = True
     suppressed_base_arguments = {
         "--version",
         "--verbosity",
@@ -25,7 +26,7 @@ class StoreCommand(BaseCommand):
         return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        open_store()
+        open_store(with_catalog=self.needs_catalog)
         return super().execute(*args, **options)
 
     def tell(self, message: str) -> None:

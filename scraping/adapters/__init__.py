@@ -3,6 +3,7 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Adapter
@@ -20,8 +21,14 @@ def registry() -> dict[str, Adapter]:
     return {m.adapter.family: m.adapter for m in modules if hasattr(m, "adapter")}
 
 
+@cache
 def get(family: str) -> Adapter:
-    return registry()[family]
+    """A family's module has its name, so reading one board need not load them all."""
+    module = f"{__name__}.{family.replace('-', '_')}"
+    if "." in family or find_spec(module) is None:
+        raise KeyError(family)
+    adapter: Adapter = import_module(module).adapter
+    return adapter
 
 
 @cache

@@ -22,6 +22,7 @@ from sources.models import JobSource
 
 class Command(StoreCommand):
     help = "Work until nothing is due, details included. A back-off is never waited out."
+    needs_catalog = False  # mirroring it would load every adapter
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("names", nargs="*", metavar="SOURCE", help="an id or a URL")
