@@ -54,9 +54,7 @@ def main() -> None:
         read, link, replay = (cpu_seconds(jobcache, *step) for step in steps)
         per_ad.append(link / size)
         if size in SIZES:
-            print(
-                f"{size:5} ads: linking {link / read:.1f}x a first read, replay {replay / read:.1f}x"
-            )
+            print(f"{size:5} ads: linking {link / read:.1f}x a read, replay {replay / read:.1f}x")
     growth = per_ad[2] / per_ad[1]
     print(f"Linking one ad costs {growth:.1f}x as much among {SIZES[1]} as among {SIZES[0]}.")
     sys.exit(growth > MOST_GROWTH)

@@ -12,7 +12,7 @@ from observations.lookup import find_job
 from observations.models import Ad, Job
 from observations.transactions import retried
 from runs import planner
-from runs.models import Import
+from runs.models import Import, Priority, Task
 from scraping.anonymous import anonymous_job
 from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef
@@ -33,12 +33,12 @@ def scrape_url(url: str, token_id: int | None = None, *, read_now: bool = False)
     anonymous, now = anonymous_job(tidy_url(url)), timezone.now()
     # A URL that a source lists is public as it stands, whatever it looks like.
     listed = find_job(url)
-    request, is_new = Import.objects.select_for_update().get_or_create(
+    request, _ = Import.objects.select_for_update().get_or_create(
         key=digest(f"{token_id} {job_id_from_url(url) if listed else anonymous.id}"),
         defaults={"token_id": token_id, "url": anonymous.url},
     )
     finished = request.finished_at
-    if not is_new and (finished is None or (now - finished < ANSWER_STANDS and not read_now)):
+    if (now - finished < ANSWER_STANDS and not read_now) if finished else _is_queued(request):
         return request
     request.trail, request.finished_at, request.code, request.detail = [], None, "", ""
     job = listed or find_job(anonymous.url)
@@ -48,6 +48,14 @@ def scrape_url(url: str, token_id: int | None = None, *, read_now: bool = False)
     else:
         read_next(request, job.ref if job else anonymous)
     return request
+
+
+def _is_queued(request: Import) -> bool:
+    """A source that is deleted takes its tasks with it."""
+    waiting = Task.objects.filter(state__in=(Task.State.QUEUED, Task.State.LEASED))
+    return waiting.filter(
+        priority=Priority.WAITED_FOR, input_key__contains=str(request.pk)
+    ).exists()
 
 
 def read_next(request: Import, ref: JobRef, rate_key: str = "") -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
@@ -41,7 +42,7 @@ def propose(one: Ad, other: Ad, verdict: Verdict) -> str | None:
         return None
     doubts = verdict.doubts or _doubts_of_a_chain(ours, theirs)
     first, second = sorted((one, other), key=lambda ad: ad.job.role_id)
-    pair = {"first_id": first.job.role_id, "second_id": second.job.role_id}
+    pair: dict[str, Any] = {"first_id": first.job.role_id, "second_id": second.job.role_id}
     if doubts and between.exclude(**pair).exists():
         return None  # one question about two roles is enough
     values = {

@@ -42,7 +42,7 @@ def reduce_roles(seconds: float = inf) -> Counter[str]:
             break
         ad_ids = {ad_id for _, ad_id, kind in rows if kind not in (Kind.LINKED, Kind.UNLINKED)}
         tally += _reduce(ad_ids)
-        _advance(rows[-1][0])
+        _advance(rows[-1][0] or cursor)
     feed.sequence()
     return tally
 

@@ -176,6 +176,13 @@ def test_it_refuses_a_site_that_needs_permission(internet, imported):
     assert (imported(url).json()["code"], internet.requests) == ("not_permitted", [])
 
 
+def test_it_queues_an_import_again_whose_task_was_deleted(internet, caller, imported):
+    internet.pages[URL] = job_page()
+    caller.post("imports", url=URL, wait=0)
+    Task.objects.all().delete()
+    assert imported(URL).status_code == 200
+
+
 def test_it_waits_out_a_rate_limit(jobcache, internet, imported, clock):
     internet.pages[URL] = Reply(status=429, headers={"Retry-After": "600"})
     assert imported(URL).status_code == 202
