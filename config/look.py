@@ -18,8 +18,10 @@ NAVIGATION = {
     "": [
         _link("Overview", "monitoring", "/overview/", "runs.view_daytotal"),
         _link("Sources", "rss_feed", "/sources/", "sources.view_jobsource"),
+        _link("Search", "search", "/search/", "observations.view_ad"),
         _link("Ads", "article", "/ads/", "observations.view_ad"),
         _link("Role links", "join", "/review/", "observations.view_rolelink"),
+        _link("Bad results", "flag", "/bad-results/", "observations.view_badresult"),
         _link("Replay", "replay", "/replay/", "runs.view_replay"),
     ],
     "Records": [

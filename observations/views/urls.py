@@ -1,6 +1,6 @@
 from django.urls import path
 
-from observations.views import ad, ads, roles
+from observations.views import ad, ads, bad_results, roles, search
 
 urlpatterns = [
     path("ads/", ads.ad_list, name="ads"),
@@ -10,4 +10,10 @@ urlpatterns = [
     path("review/", roles.review, name="review"),
     path("review/<int:pk>/link/", roles.accept, name="link-roles"),
     path("review/<int:pk>/reject/", roles.reject, name="unlink-roles"),
+    path("search/", search.search_page, name="search"),
+    path("search/report/", bad_results.report, name="report-missing"),
+    path("search/report/<slug:ad_id>/", bad_results.report, name="report"),
+    path("search/download/<str:name>", search.download, name="search-download"),
+    path("bad-results/", bad_results.queue, name="bad-results"),
+    path("bad-results/<int:pk>/resolve/", bad_results.resolve, name="resolve-bad-result"),
 ]
