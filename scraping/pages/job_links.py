@@ -20,7 +20,6 @@ from scraping.pages.words import (
     title_strength,
 )
 
-MAX_GUESSES = 30
 SHORTEST_LIST = 3
 
 
@@ -68,7 +67,6 @@ def job_links(links: list[Link], employer: Employer, *, is_front_page: bool = Fa
         beside = [g for g in found.guesses[len(likely) :] if _folder(g) in folders]
         found.sure = _without_forms([*found.sure, *found.guesses[: len(likely)], *beside])
         found.guesses = []
-    del found.guesses[MAX_GUESSES:]
     return found
 
 

@@ -19,6 +19,7 @@ from scraping.pages.survey import Survey
 from scraping.urls import bare_host, plain_form
 
 NO_PAGE = 204  # the status of a stand-in for a board's own page, which need not be read
+MAX_GUESSES = 30
 MAX_HOPS = 8
 SPARE_LEADS = 2
 USUAL_PATHS = ("/jobs", "/karriere", "/careers", "/emplois")
@@ -57,6 +58,11 @@ def read_page(response: Response, employer: Employer, selector: str) -> Page:
             raise ScrapeError(Category.NEEDS_SETUP, message)
     survey = Survey(response.document, employer, response.fetched_at, selector)
     page = Page(_items(survey), boards=survey.boards)
+    if not survey.has_jobs and len(page.items) > MAX_GUESSES:
+        del page.items[MAX_GUESSES:]
+        _stop_short(
+            page, f"No link is plainly a job's, so {MAX_GUESSES} were tried. Set a selector."
+        )
     if page.items:
         _turn_the_page(page, survey, step, request)
     if step.number == 1 and (onward := _onward(survey, step)):

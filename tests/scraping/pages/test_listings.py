@@ -79,6 +79,11 @@ def test_it_takes_links_without_a_telling_path_for_their_titles_or_their_list(jo
     assert found(listing(jobs)) == list(jobs)
 
 
+def test_it_is_partial_when_it_has_too_many_links_to_try():
+    page = read(listing({f"/{'a' * n}": "Gute Seele" for n in range(3, 50)}, head=""))
+    assert (len(page.items), page.is_partial) == (30, True)
+
+
 def test_it_takes_the_title_of_a_row_whose_link_says_nothing():
     rows = '<div><h3>Koch 80%</h3><p><a href="/a">Mehr erfahren</a></p></div>'
     rows += """<table><tr onclick="location.href='/b'"><td>Maler/in</td></tr></table>"""
