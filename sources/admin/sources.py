@@ -117,6 +117,8 @@ def _for_admin(action: Action) -> Callable[..., HttpResponse | None]:
 class SuggestionAdmin(ReadOnlyAdmin):
     list_display = ["source", "family", "url", "found_at", "dismissed"]
     list_filter = ["dismissed", "family", OfSource]
+    list_select_related = ["source", "family"]
+    list_per_page = 20
     search_fields = ["url", "source__url", "source__name"]
     actions = ["accept", "dismiss"]
 
