@@ -23,7 +23,7 @@ class Highlighter:
     def snippet(self, text: str, language: str) -> list[Piece]:
         first = next((line for line in text.split("\n") if self._mentions(line, language)), "")
         start = max(text.find(first), 0)
-        words = text[start : start + len(first) + 20 * LENGTH].split()
+        words = text[start : start + len(first) + 20 * LENGTH].removeprefix("- ").split()
         at = next(
             (n for n, word in enumerate(words) if first and self._mentions(word, language)), 0
         )
