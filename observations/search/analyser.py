@@ -37,30 +37,36 @@ class Memo(dict[str, str]):
         return "".join(map(self.__getitem__, texts))
 
 
-def _by_line(stems_of: Callable[[str], list[str]], language: str) -> Memo:
-    def analyse(spelling: str) -> str:
+class Analyser:
+    def __init__(self, language: str, stems_of: Callable[[str, str], list[str]]) -> None:
+        self.language, self.stems_of = language, stems_of
+        self.by_spelling = Memo(self._analyse, most=200_000, longest=100)
+        self.by_line = Memo(self._analyse_line, most=5000, longest=1000)
+
+    def _analyse_line(self, line: str) -> str:
+        return self.by_spelling.terms(line.split())
+
+    def _analyse(self, spelling: str) -> str:
         if (bare := spelling.rstrip(PUNCTUATION).lower()) != spelling:
-            return by_spelling[bare]
-        stems = [found for word in telling_words(spelling) for found in stems_of(word)]
-        return "".join([f"{language[0]}{found} " for found in stems])
-
-    by_spelling = Memo(analyse, most=200_000, longest=100)
-    return Memo(lambda line: by_spelling.terms(line.split()), most=5000, longest=1000)
+            return self.by_spelling[bare]
+        stems = [s for word in telling_words(spelling) for s in self.stems_of(word, self.language)]
+        return "".join([f"{self.language[0]}{found} " for found in stems])
 
 
-def _stems_in(language: str) -> Memo:
-    return _by_line(lambda word: [stem(word, language)], language)
-
-
-_STEMS = {language: _stems_in(language) for language in LANGUAGES}
-_PARTS = _by_line(part_stems, "de")
+_STEMS = {name: Analyser(name, lambda word, language: [stem(word, language)]) for name in LANGUAGES}
+_PARTS = Analyser("de", lambda word, _: part_stems(word))
 
 
 def text_terms(text: str, language: str, *, compounds: bool = False) -> str:
     """In the text's order, each followed by a space. The parts of compounds come last."""
     lines = text.split("\n")
-    terms = _STEMS.get(language, _STEMS["en"]).terms(lines)
-    return f"{terms} {_PARTS.terms(lines)}" if compounds or language == "de" else terms
+    terms = _STEMS.get(language, _STEMS["en"]).by_line.terms(lines)
+    return f"{terms} {_PARTS.by_line.terms(lines)}" if compounds or language == "de" else terms
+
+
+def terms_of_each(spellings: list[str], language: str) -> list[str]:
+    stems, parts = _STEMS.get(language, _STEMS["en"]).by_spelling, _PARTS.by_spelling
+    return [stems[spelling] + parts[spelling] for spelling in spellings]
 
 
 def field_terms(field: Field, lines: list[str], language: str) -> str:

@@ -1,8 +1,12 @@
 """The words of an ad's text around the first mention of what was asked for."""
 
+import re
+from itertools import groupby, pairwise
+from operator import itemgetter
+
 from typing_extensions import TypedDict
 
-from observations.search.analyser import text_terms
+from observations.search.analyser import terms_of_each, text_terms
 from observations.search.expressions import Term
 
 LENGTH = 32  # words
@@ -18,34 +22,35 @@ class Piece(TypedDict):
 
 class Highlighter:
     def __init__(self, terms: list[Term]) -> None:
-        self.needles = sorted({f" {term.text}{'' if term.is_prefix else ' '}" for term in terms})
+        wanted = sorted({term.text if term.is_prefix else f"{term.text} " for term in terms})
+        self.find = re.compile(rf"\b(?:{'|'.join(wanted)})").search if wanted else None
 
     def snippet(self, text: str, language: str) -> list[Piece]:
-        first = next((line for line in text.split("\n") if self._mentions(line, language)), "")
-        start = max(text.find(first), 0)
+        lines = text.split("\n") if self.find else []
+        first = next((n for n in lines if self.find and self.find(text_terms(n, language))), "")
+        start = text.find(first)
         words = text[start : start + len(first) + 20 * LENGTH].removeprefix("- ").split()
-        at = next(
-            (n for n, word in enumerate(words) if first and self._mentions(word, language)), 0
-        )
+        marks = self._marks(words[: first.count(" ") + 1], language)
+        at = marks.index(True) if True in marks else 0
         skipped = at - LEAD if at > 2 * LEAD else 0
         shown = words[skipped : skipped + LENGTH]
         before, after = ["…"] * bool(skipped), ["…"] * (len(words) > skipped + LENGTH)
         return self.marked(" ".join([*before, *shown, *after]), language)
 
     def marked(self, text: str, language: str) -> list[Piece]:
-        pieces: list[Piece] = []
-        for number, word in enumerate(text.split()):
-            for part, matches in (
-                (" " * bool(number), False),
-                (word, self._mentions(word, language)),
-            ):
-                if pieces and pieces[-1]["matches"] == matches:
-                    pieces[-1]["text"] += part
-                elif part:
-                    pieces.append({"text": part, "matches": matches})
+        words = text.split()
+        runs = groupby(zip(words, self._marks(words, language), strict=True), itemgetter(1))
+        pieces: list[Piece] = [
+            {"text": " ".join(word for word, _ in run), "matches": matches} for matches, run in runs
+        ]
+        for left, right in pairwise(pieces):  # the space between two goes to the plain one
+            if left["matches"]:
+                right["text"] = f" {right['text']}"
+            else:
+                left["text"] += " "
         return pieces
 
-    def _mentions(self, text: str, language: str) -> bool:
-        if not self.needles:
-            return False
-        return any(map(f" {text_terms(text, language)}".__contains__, self.needles))
+    def _marks(self, words: list[str], language: str) -> list[bool]:
+        if self.find is None:
+            return [False] * len(words)
+        return list(map(bool, map(self.find, terms_of_each(words, language))))
