@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from scraping import adapters
-from scraping.adapters.base import Authority, Entry, Page, Payload, count, dig, job_ref
+from scraping.adapters.base import Authority, Entry, Page, Payload, dig, job_ref
 from scraping.adapters.recipes import Paging, Recipe, recipe_of, select, values
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -26,6 +26,7 @@ LABELS = {
     "seniority": "Seniority",
     "salary": "Salary",
 }
+NUMBER = re.compile(r"\d{1,3}(?:['’.,\s]\d{3}){1,2}(?!\d)|\d{1,9}")
 
 
 class Configured(JobPageAdapter):
@@ -68,12 +69,7 @@ class Configured(JobPageAdapter):
             raise _wrong(f"`items` ({recipe.items}) does not give a list.")
         base = response.url if recipe.format == "html" else board.url
         items = [_item(each, recipe, response, base) for each in found]
-        stated = (
-            re.search(r"\d[\d'’.,]*", " ".join(values(root, recipe.total)))
-            if recipe.total
-            else None
-        )
-        total = count(re.sub(r"\D", "", stated[0].removesuffix(".0"))) if stated else None
+        total = _total(values(root, recipe.total)) if recipe.total else None
         if items and not any(item["url"] for item in items):
             raise _wrong(f"None of the {len(items)} items has a link. Check `fields`.")
         is_unexplained = is_first and not items and recipe.format == "html" and total != 0
@@ -138,6 +134,12 @@ def _recipe(board: Board) -> Recipe:
 
 def _wrong(message: str) -> ScrapeError:
     return ScrapeError(Category.NEEDS_SETUP, message)
+
+
+def _total(texts: list[str]) -> int | None:
+    """The largest number, as in "1–20 of 95". One that is too small would cut the list short."""
+    numbers = (number for text in texts for number in NUMBER.findall(text))
+    return max((int(re.sub(r"\D", "", number)) for number in numbers), default=None)
 
 
 def _item(found: Any, recipe: Recipe, response: Response, base: str) -> dict[str, Any]:

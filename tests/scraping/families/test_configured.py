@@ -121,3 +121,22 @@ def test_it_reads_again_with_a_changed_config(jobcache, internet):
     reconfigure(source, by="tests", config=example.config | {"fields": fields})
     jobcache.read()
     assert {ad["fields"]["department"]["cell"] for ad in jobcache.ads()} == {"Glarus"}
+
+
+@pytest.mark.parametrize(
+    ("label", "error"),
+    [
+        ("1–2 von 4 Stellen", None),
+        ("Page 1 of 2, 4 jobs", None),
+        (4.0, None),
+        ("1 204 offres", "Read 4 of a stated 1204 jobs."),
+        ("1'204", "Read 4 of a stated 1204 jobs."),
+    ],
+)
+def test_it_finds_the_total_among_other_numbers(jobcache, internet, add, label, error):
+    pages = {"1": jobs(1, 2), "2": jobs(3, 4), "3": []}
+    internet.pages[URL] = lambda request: {"n": label, "jobs": pages[request.url.params["p"]]}
+    add(JSON | {"total": "n", "paging": {"parameter": "p"}})
+
+    jobcache.read()
+    assert (len(jobcache.ads()), jobcache.source()["error"] or None) == (4, error)
