@@ -6,7 +6,7 @@ from urllib.parse import SplitResult, urldefrag, urlsplit
 
 from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import subdomain
-from scraping.adapters.optional import if_offered
+from scraping.adapters.optional import NOT_OFFERED, if_offered
 from scraping.adapters.successfactors import lists
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -19,9 +19,10 @@ from scraping.pages.reader import TEASER, extract, read_posting
 from scraping.urls import bare_host, origin, plain_form
 
 MARKERS = re.compile(r"/platform/(?:js/j2w|css/j2w|bootstrap|csb)/|data-careersite-propertyid")
+# A link to a tenant of jobs2web.com names another site, and a script from there does not.
+VENDORS_ASSET = re.compile(r"rmkcdn\.successfactors\.|jobs2web\.com/[\w./-]{1,200}\.(?:js|css)\b")
 OWN_LINK = re.compile(r"""(?:href|action)=["'](?:/[\w-]+)?/(?:search|job)/""")
 SEARCH_FORM = re.compile(r"""action=["']((?:/[\w-]+)?)/search/?["']""")
-JOB = re.compile(r"((?:/[^/]+)?)/job/[^/]+/(\d{1,20})(-[a-z]{2}_[A-Z]{2})?/?")
 A_JOB = (
     "//*[@itemprop='title' or contains(@class, 'joblayouttoken') or @data-careersite-propertyid]"
 )
@@ -40,7 +41,7 @@ class CareerSite(Adapter):
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
         # Any page may borrow a picture from the vendor's CDN, so that alone is not enough.
-        borrows = "rmkcdn.successfactors." in html and OWN_LINK.search(html)
+        borrows = VENDORS_ASSET.search(html) and OWN_LINK.search(html)
         if not (borrows or MARKERS.search(html)):
             return []
         brand = SEARCH_FORM.search(html)
@@ -52,11 +53,13 @@ class CareerSite(Adapter):
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
         if request.state["route"] == "feed":
-            feed = if_offered(web, request)
-            if feed and (feed.status == 304 or not feed.body or b"<rss" in feed.body[:1000]):
-                return feed
-            request = lists.search_request(board)
-        return web.send(request)
+            for asked in (request, lists.feed_request(board, "googlefeed.xml")):
+                feed = if_offered(web, asked)
+                if feed and (feed.status == 304 or not feed.body or b"<rss" in feed.body[:1000]):
+                    return feed
+        elif request.state["route"] != lists.SEARCH or request.state["row"]:
+            return web.send(request)
+        return _first_results(board, web)
 
     def discover(self, board: Board, response: Response) -> Page:
         return lists.read_list(board, response)
@@ -83,13 +86,32 @@ class CareerSite(Adapter):
 
 
 def _job(board: Board, path: str, locales: list[str] | None = None) -> JobRef | None:
-    if not (found := JOB.fullmatch(path)):
+    if not (found := lists.JOB.fullmatch(path)):
         return None
     url = identity = origin(board.url) + path
     if found[3]:  # one job in several languages, each with a slug and a page of its own
         identity = f"{origin(board.url)}{found[1]}/job/-/{found[2]}"
         url = f"{url.rstrip('/')}#{','.join(locales or [found[3][1:]])}"
     return job_ref(board, plain_form(urlsplit(identity)), found[2], url)
+
+
+def _first_results(board: Board, web: Web) -> Response:
+    """A search page may leave it to its script to load the tiles, or be closed to robots."""
+    tiles = lists.search_request(board, lists.TILES)
+    try:
+        search = web.send(lists.search_request(board))
+    except ScrapeError as error:
+        if error.category in NOT_OFFERED and (found := _with_rows(tiles, web)):
+            return found
+        raise
+    if lists.shows_results(search.document):
+        return search
+    return _with_rows(tiles, web) or search
+
+
+def _with_rows(request: Request, web: Web) -> Response | None:
+    response = if_offered(web, request)
+    return response if response and response.document.root.xpath(lists.ROWS) else None
 
 
 def _read_page(url: str, web: Web) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import insort
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -15,7 +16,8 @@ from scraping.pages.classify import classify
 from scraping.pages.document import Document, line_of
 
 SEARCH, TILES = "search", "tile-search-results"
-LOCALE = re.compile(r"locale(?:=|\s*:\s*['\"])([a-z]{2}_[A-Z]{2})\b")
+JOB = re.compile(r"((?:/[^/]+)?)/job/[^/]+/(\d{1,20})(-[a-z]{2}_[A-Z]{2})?/?")
+LOCALE = re.compile(r"""[lL]ocale["']?\s*[=:]\s*["']?([a-z]{2}_[A-Z]{2})\b""")
 TILE_TOTAL = re.compile(r"jobRecordsFound\s*:\s*parseInt\(['\"](\d+)")
 ROWS = "//tr[contains(@class, 'data-row')] | //li[contains(@class, 'job-tile')]"
 MAX_LOCALES = 30
@@ -25,8 +27,8 @@ def base_of(board: Board) -> str:
     return board.url.removesuffix(f"/{SEARCH}/")
 
 
-def feed_request(board: Board) -> Request:
-    return Request(url=f"{base_of(board)}/sitemal.xml", state={"route": "feed"})  # sic
+def feed_request(board: Board, name: str = "sitemal.xml") -> Request:  # sic
+    return Request(url=f"{base_of(board)}/{name}", state={"route": "feed"})
 
 
 def search_request(board: Board, path: str = SEARCH, row: int = 0, total: Any = None) -> Request:
@@ -47,16 +49,29 @@ def _feed(board: Board, response: Response) -> Page:
         items = response.xml().findall("channel/item")
     except ScrapeError:  # whole, yet not well-formed: asking again would not mend it
         items = []
-    records = [
+    records: list[dict[str, Any]] = [
         {etree.QName(e).localname: e.text for e in item.iterchildren("{*}*")} for item in items
     ]
+    locales: dict[str, list[str]] = {}  # a newer site has an item for each of a job's languages
+    for record in records:
+        if (job := JOB.search(record.get("link") or "")) and job[3]:
+            record["locales"] = locales.setdefault(job[2], [])
+            insort(record["locales"], job[3][1:])
     return Page(records, next=[] if records else [search_request(board)])
+
+
+def shows_results(document: Document) -> bool:
+    return bool(document.root.xpath(ROWS)) or _shows_none(document)
+
+
+def _shows_none(document: Document) -> bool:
+    return _stated_total(document) == 0 or document.root.find(".//*[@id='noresults']") is not None
 
 
 def _search(board: Board, response: Response) -> Page:
     document, state = response.document, response.request.state
     is_first, total = not state["row"], _stated_total(document)
-    if is_first and (total == 0 or document.root.find(".//*[@id='noresults']") is not None):
+    if is_first and _shows_none(document):
         return Page([], 0)
     rows: Any = document.root.xpath(ROWS)
     if not rows and (is_first or state["total"] or not response.body):

@@ -215,3 +215,13 @@ def test_it_asks_phenom_only_for_the_wanted_countries(jobcache, internet):
     jobcache.read()
     assert jobcache.titles() == ["Loss Adjuster", "Underwriter"]
     assert b'["Switzerland"]' in [r for r in internet.requests if r.content][-1].content
+
+
+@pytest.mark.parametrize("search_page", [Reply(status=404), successfactors.framed("<ul></ul>")])
+def test_it_reads_successfactors_tiles_that_no_search_page_shows(jobcache, internet, search_page):
+    example = successfactors.TilesOfOneBrand()
+    example.publish(internet, [example.numbered(number) for number in range(4)])
+    internet.pages[f"{successfactors.SITE}/Rail/search/"] = search_page
+
+    read(jobcache, example)
+    assert (jobcache.source()["last_read"], len(jobcache.ads())) == ("complete", 4)

@@ -166,6 +166,20 @@ class ServiceWithTranslations(SearchTable):
         return request.method == "POST" and json.loads(request.content)["pageNumber"] == 1
 
 
+class FeedWithTranslations(ServiceWithTranslations):
+    jobs_for_three_pages = None
+
+    def publish(self, internet, jobs):
+        super().publish(internet, jobs)
+        items = "".join(
+            f"<item><link>{SITE}/job/{job[locale][0]}/{job['id']}-{locale}</link></item>"
+            for job in jobs
+            for locale in sorted(job.keys() - {"id"})
+        )
+        internet.pages[f"{SITE}/googlefeed.xml"] = f"<rss><channel>{items}</channel></rss>"
+        internet.pages[f"{SITE}/search/"] = framed('<p id="noresults">')
+
+
 class Portal(Example):
     url = f"{PORTAL}?company=AlpinaP"
     board_forms = [f"{PORTAL}s?company=AlpinaP&lang=de_DE", f"{url}&career_ns=job_listing_summary"]
