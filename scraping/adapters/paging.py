@@ -112,7 +112,7 @@ class SearchAdapter(Adapter):
         if total is None:
             message = f"{self.label} lists at most {window} jobs, and does not say how many it has."
             page.gap = Problem(category=Category.INCOMPLETE, message=message)
-        elif total <= window:
+        elif min(total, search.expected or total) <= window:  # also if its filter was ignored
             return page
         if facet := _best_for_splitting(facets, total or window, window):
             if total and facet.jobs >= total:

@@ -95,6 +95,17 @@ class TestCap:
     def test_it_pages_on_where_a_tenant_has_no_cap(self, jobcache, internet):
         assert read(jobcache, internet, Tenant(jobs(70), is_capped=False)) == ("complete", 70, "")
 
+    def test_it_does_not_split_on_and_on_where_filters_are_ignored(self, jobcache, internet):
+        class Deaf(Tenant):
+            def matching(self, applied):
+                return self.jobs
+
+        facets = dict.fromkeys(("jobFamily", "timeType", "workerSubType"), lambda n: f"K{n % 3}")
+        tenant = Deaf(jobs(CAP + 2, **facets), is_capped=False)
+
+        assert read(jobcache, internet, tenant)[:2] == ("complete", CAP + 2)
+        assert sum(request.method == "POST" for request in internet.requests) == 1 + 3 * 3
+
     def test_it_stops_when_the_first_page_comes_again(self, jobcache, internet):
         class Boastful(Tenant):
             def search(self, request):
