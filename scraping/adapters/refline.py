@@ -43,7 +43,8 @@ class Refline(HtmlBoard):
                 named = more[1] if len(more) > 1 and more[0] == "pub" else ""
                 page = f"{board.url}/{job}/pub/{named if named.isalnum() else 1}/index.html"
                 is_ad = named and more[2:] in ([], ["index.html"])
-                return job_ref(board, f"{board.url}/{job}", job, url.geturl() if is_ad else page)
+                identity = f"https://apply.refline.ch/{tenant}/{job}"  # on either host
+                return job_ref(board, identity, job, url.geturl() if is_ad else page)
             case [name] if PAGE_NAME.fullmatch(name) and name not in (*MAIN_LISTS, "index.html"):
                 return self.board(tenant, f"{board.url}/{name}")
         return board

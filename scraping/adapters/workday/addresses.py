@@ -40,6 +40,7 @@ def detect(url: SplitResult) -> Board | JobRef | None:
 
 def job_at(board: Board, path: list[str], url: str = "") -> JobRef | None:
     """`job/{place}/{title}_{id}`: the place and the title may change, the id does not."""
+    path = path[1:] if path[:1] == ["jobs"] else path  # opened beside the list
     if "apply" in path:
         path = path[: path.index("apply")]
     if len(path) < 2 or path[0] not in ("job", "details"):

@@ -14,7 +14,12 @@ class Table(Example):
     url = f"{SITE}/positions.html?lang=de"
     board_forms = [f"{SITE}/search.html?form.buttons.listAll=1", "https://m.refline.ch/123456/"]
     other_urls = [f"{SITE}/apprentice.html", "https://www.refline.ch/de/kunden"]
-    job_forms = [f"{SITE}/0041/pub/1/index.html", f"{SITE}/0041/pub/fr", f"{SITE}/0041/pub/6/apply"]
+    job_forms = [
+        f"{SITE}/0041/pub/1/index.html",
+        f"{SITE}/0041/pub/fr",
+        f"{SITE}/0041/pub/6/apply",
+        SITE.replace("apply.refline.ch", "app.reflinejobs.io") + "/0041/pub/1",
+    ]
     jobs = [
         ("0041", {"1": ("Koch &amp; Köchin", GERMAN), "fr": ("Cuisinier·ère", FRENCH)}),
         ("0042", {"1": ("Pflegefachperson", GERMAN)}),

@@ -95,6 +95,7 @@ class Board(Example):
     job_forms = [
         f"{url}/job/Basel/Laborant_R_1",
         f"{host}/External/job/Basel/Laborant_R_1/apply/applyManually?source=mail",
+        f"{url}/jobs/details/Laborant_R_1",
         f"{host}/de-DE/external/details/An-earlier-title_R_1",
         "https://wd3.myworkdaysite.com/fr-FR/recruiting/alpina/External/job/Basel/Laborant_R_1",
         f"{api}/job/Basel/Laborant_R_1",
