@@ -73,6 +73,8 @@ class JobRoom(Adapter):
         items, total, filters = listing["jobs"], listing["total"], state["filters"]
         page = Page(items, part_total=total) if state["is_part"] else Page(items, total)
         seen = (state["page"] + 1) * PAGE
+        if total and total > WINDOW and ABROAD.keys() <= filters.keys():
+            return Page([])  # the filter was ignored: these are all the jobs again
         if total and total > WINDOW and (parts := _parts(filters)):
             page.part_total, page.next = None, [_request(part) for part in parts]
         elif len(items) == PAGE and seen < min(total or WINDOW, WINDOW):
@@ -117,7 +119,7 @@ def _filters(url: SplitResult) -> dict[str, Any]:
 
 def _parts(filters: dict[str, Any]) -> list[dict[str, Any]]:
     cantons = filters.get("cantonCodes", CANTONS)
-    if len(cantons) > 1 and "communalCodes" not in filters:
+    if len(cantons) > 1:
         abroad = [] if "cantonCodes" in filters else [filters | ABROAD]
         return [*(filters | {"cantonCodes": [canton]} for canton in cantons), *abroad]
     return [] if "permanent" in filters else [filters | {"permanent": p} for p in (True, False)]
