@@ -19,6 +19,7 @@ from scraping.adapters.base import (
     percentages,
 )
 from scraping.adapters.keys import UUID
+from scraping.adapters.optional import if_offered
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType
@@ -85,10 +86,15 @@ class JobsCh(JobPageAdapter):
         return "jobs.ch"
 
     def first_page(self, board: Board) -> Request:
-        return _page(board, 1)
+        return _api_page(board, 1) if _api_filter(board) is not None else _web_page(board, 1)
+
+    def load(self, board: Board, request: Request, web: Web) -> Response:
+        if request.state == {"page": 1, "is_api": True} and "companyIds" not in request.url:
+            return if_offered(web, request) or web.send(_web_page(board, 1))
+        return web.send(request)
 
     def discover(self, board: Board, response: Response) -> Page:
-        if board.key.startswith("employer/"):
+        if is_api := response.request.state["is_api"]:
             counts = response.json()
             items = response.job_list(dig(counts, "documents"))
         else:
@@ -100,7 +106,8 @@ class JobsCh(JobPageAdapter):
         number = response.request.state["page"]
         has_more = items and number < (count(dig(counts, "numPages")) or 0)
         # A search changes while it is read, so its total is not held against it.
-        return Page(items, next=[_page(board, number + 1)] if has_more else [])
+        later = (_api_page if is_api else _web_page)(board, number + 1)
+        return Page(items, next=[later] if has_more else [])
 
     def entry(self, board: Board, item: Any) -> Entry:
         if not UUID.fullmatch(item["id"]):
@@ -137,14 +144,26 @@ class JobsCh(JobPageAdapter):
         return [posting]
 
 
-def _page(board: Board, number: int) -> Request:
-    url, host = board.url, bare_host(urlsplit(board.url))
+def _api_filter(board: Board) -> dict[str, str] | None:
+    """The search API has more jobs on a page, but only two of its filters are known."""
     if board.key.startswith("employer/"):
-        query = urlencode({"companyIds": board.key.partition("/")[2], "page": number, "rows": 100})
-        url = f"https://job-search-api.{host}/search?{query}"
-    elif number > 1:
-        url = f"{url}{'&' if '?' in url else '?'}page={number}"
-    return Request(url=url, state={"page": number})
+        return {"companyIds": board.key.partition("/")[2]}
+    url = urlsplit(board.url)
+    given = dict(parse_qsl(url.query))
+    if len(segments(url)) > 2 or given.keys() - {"term"}:
+        return None
+    return {"query": given["term"]} if given else {}
+
+
+def _api_page(board: Board, number: int) -> Request:
+    query = urlencode({**(_api_filter(board) or {}), "page": number, "rows": 100})
+    url = f"https://job-search-api.{bare_host(urlsplit(board.url))}/search?{query}"
+    return Request(url=url, state={"page": number, "is_api": True})
+
+
+def _web_page(board: Board, number: int) -> Request:
+    later = f"{'&' if '?' in board.url else '?'}page={number}" if number > 1 else ""
+    return Request(url=board.url + later, state={"page": number, "is_api": False})
 
 
 def _job(board: Board, job_id: str, url: str) -> JobRef:

@@ -7,6 +7,7 @@ from tests.scraping.families.examples.prospective import viewkey as uuid
 from tests.scraping.families.examples.refline import ad_page
 
 SEARCH = "https://www.jobs.ch/de/stellenangebote/"
+API = "https://job-search-api.jobs.ch/search"
 PAGE = 2
 
 
@@ -62,7 +63,7 @@ class Search(Example):
             SEARCH: lambda request: with_state(
                 {"vacancy": {"results": {"main": {"results": page(request), "meta": counts}}}}
             ),
-            "https://job-search-api.jobs.ch/search": lambda r: counts | {"documents": page(r)},
+            API: lambda request: counts | {"documents": page(request)},
         }
         for job in jobs:
             internet.pages[f"{SEARCH}detail/{job['id']}/"] = (
