@@ -16,6 +16,7 @@ from scraping.urls import origin, plain_form, site, web_link
 
 LISTING = "/search-results"
 IN_PATH = re.compile(r"/([a-z]{2}|global)/([a-z]{2})(?=/|$)")
+MARKER = re.compile(r"\bphApp(?:\.\w+)?\s*=")
 PAGE_DATA = re.compile(r"phApp\.ddo\s*=\s*(?=\{)")
 SEARCH = {
     "ddoKey": "refineSearch",
@@ -59,9 +60,9 @@ class Phenom(SearchAdapter):
         return self._site(origin(url.geturl()) + found[0], f"{found[2]}_{found[1]}")
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
-        if "phApp" not in html or not ("phenompeople" in html or "widgetApiEndpoint" in html):
+        if not (marker := "phApp" in html and MARKER.search(html)):
             return []
-        settings = html[html.index("phApp") :]
+        settings = html[marker.start() :]
         in_path = IN_PATH.match(urlsplit(url).path)
         base = web_link(_setting(settings, "baseUrl")).rstrip("/")
         if not base or site(base) != site(url):

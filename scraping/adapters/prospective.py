@@ -14,7 +14,9 @@ from scraping.urls import segments
 
 SITE = "https://ohws.prospective.ch"
 API = f"{SITE}/public/v1"
-BRANDED = re.compile(r"/careercenter/([0-9]{1,12})/assets/")
+BRANDED = re.compile(
+    r"/careercenter/([0-9]{1,12})/(?:assets/|[\w./-]{1,200}\.(?:css|js|png|svg|ico)\b)"
+)
 TEXTS = ("introduction", "tasks", "requirements", "benefits", "company_profil")
 LABELS = {
     "pensum": "Pensum",

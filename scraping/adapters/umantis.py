@@ -53,7 +53,10 @@ class Umantis(HtmlBoard):
 
     def detect_in_page(self, url: str, html: str) -> list[Board]:
         parts = urlsplit(url)
-        is_hosted = "globalUmantisParams" in html or 'href="/Vacancies/' in html
+        own_ad = rf"""href=["'](?:{re.escape(origin(url))})?/Vacancies/[0-9]+/Description"""
+        is_hosted = "globalUmantisParams" in html or (
+            "/Vacancies/" in html and re.search(own_ad, html)
+        )
         if (
             not is_hosted
             or self.detect(parts)

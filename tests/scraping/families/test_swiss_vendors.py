@@ -5,7 +5,7 @@ import pytest
 from scraping import adapters
 from scraping.adapters import job_room as job_room_adapter
 from scraping.contract import bundles
-from tests.scraping.families.example import GERMAN
+from tests.scraping.families.example import GERMAN, without
 from tests.scraping.families.examples import (
     job_room,
     jobs_ch,
@@ -56,6 +56,39 @@ def failing(internet, condition, reply):
             ["https://jobs.alpina.example"],
         ),
         ("umantis", f"{umantis.SITE}/Jobs/All", "globalUmantisParams", []),
+        (
+            "prospective",
+            "https://jobs.alpina.example/",
+            '<script src="/careercenter/1000777/js/app.min.js?v=2">',
+            ["https://ohws.prospective.ch/public/v1/careercenter/1000777"],
+        ),
+        (
+            "umantis",
+            "https://jobs.alpina.example/Jobs",
+            "<a href='https://jobs.alpina.example/Vacancies/7/Description/1'>",
+            ["https://jobs.alpina.example"],
+        ),
+        ("umantis", "https://alpina.example/", '<a href="/Vacancies/Zurich">', []),
+        ("prospective", "https://uni.example/", '<a href="/careercenter/2027/fair.html">', []),
+        (
+            "phenom",
+            "https://jobs.alpina.example/ch/de",
+            "<script>var phApp = phApp || {}</script>",
+            ["https://jobs.alpina.example/ch/de/search-results"],
+        ),
+        ("phenom", "https://alpina.example/", "graphApp = load('cdn.phenompeople.com')", []),
+        (
+            "successfactors",
+            "https://jobs.alpina.example/",
+            '<script src="https://assets.jobs2web.com/js/site.js"></script><a href="/search/">',
+            ["https://jobs.alpina.example/search/"],
+        ),
+        (
+            "successfactors",
+            "https://alpina.example/",
+            '<a href="https://alpina.jobs2web.com/">Jobs</a><form action="/search/">',
+            [],
+        ),
     ],
 )
 def test_it_knows_a_custom_domain_by_its_markers(family, url, html, boards):
@@ -140,20 +173,36 @@ def test_it_does_not_take_a_umantis_list_drawn_by_script_for_empty(jobcache, int
         ({("ZH", True): 7, ("BE", True): 1}, "partial", 7),
     ],
 )
-def test_it_splits_job_room_at_its_window(jobcache, internet, monkeypatch, groups, verdict, count):
-    example = job_room.Search()
-    example.window = 6
-    monkeypatch.setattr(job_room_adapter, "WINDOW", example.window)
-    monkeypatch.setattr(job_room_adapter, "PAGE", 2)
-    kinds = [kind for kind, size in groups.items() for _ in range(size)]
-    jobs = [job_room.ad(n, f"Polisseur {n}", *kind) for n, kind in enumerate(kinds)]
-    published(example, internet, jobcache, jobs)
+def test_it_splits_job_room_at_its_window(read_job_room, internet, groups, verdict, count):
+    source = read_job_room(groups)
 
-    jobcache.read()
-    source = jobcache.source()
     assert (source["last_read"], source["open_ads"]) == (verdict, count)
     assert verdict == "complete" or "at most 6 jobs" in source["error"]
     assert 412 not in internet.statuses
+
+
+def test_it_reads_job_room_whole_when_it_ignores_the_filter_for_abroad(read_job_room, monkeypatch):
+    usual = job_room.matches
+    monkeypatch.setattr(job_room, "matches", lambda job, f: usual(job, without(f, "communalCodes")))
+
+    source = read_job_room({("ZH", True): 5, ("BE", True): 4})
+    assert (source["last_read"], source["open_ads"]) == ("complete", 9)
+
+
+@pytest.fixture
+def read_job_room(jobcache, internet, monkeypatch):
+    def read(groups):
+        example = job_room.Search()
+        example.window = 6
+        monkeypatch.setattr(job_room_adapter, "WINDOW", example.window)
+        monkeypatch.setattr(job_room_adapter, "PAGE", 2)
+        kinds = [kind for kind, size in groups.items() for _ in range(size)]
+        jobs = [job_room.ad(n, f"Polisseur {n}", *kind) for n, kind in enumerate(kinds)]
+        published(example, internet, jobcache, jobs)
+        jobcache.read()
+        return jobcache.source()
+
+    return read
 
 
 def test_it_keeps_no_contact_of_job_room_as_evidence(jobcache, internet, tmp_path):
@@ -181,3 +230,18 @@ def test_it_imports_a_job_whose_board_has_no_list(jobcache, internet, url):
 
     assert jobcache("import", url).code == 0
     assert jobcache.titles() == ["Koch"]
+
+
+@pytest.mark.parametrize(
+    ("query", "missing"),
+    [("term=koch", jobs_ch.SEARCH), ("term=koch", jobs_ch.API), ("location=Bern", None)],
+)
+def test_it_searches_jobs_ch_by_the_route_that_can(jobcache, internet, query, missing):
+    example = jobs_ch.Search()
+    example.publish(internet, [example.numbered(number) for number in range(3)])
+    internet.pages.pop(missing, None)
+
+    jobcache.read(f"{jobs_ch.SEARCH}?{query}")
+    assert len(jobcache.ads()) == 3
+    asked = [url for url in internet.urls if url.startswith(jobs_ch.API)]
+    assert all("query=koch" in url for url in asked)
