@@ -1,6 +1,7 @@
 """Find out which stored job a URL belongs to, and join two jobs that prove to be one."""
 
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from observations.ledger import Ledger
 from observations.models import Ad, Alias, CloseReason, Job
@@ -46,8 +47,10 @@ class Identities:
     def job(self, ledger: Ledger, ref: JobRef, read_by: str) -> Job:
         """A vendor's word on identity is final. Any other URL may be an alias."""
         speaks_for_itself = _is_vendors(ref) and read_by == ref.board.family
-        if ref.id in self.aliased and not speaks_for_itself:
-            return ledger.jobs[self.aliased[ref.id]]
+        if ref.id in self.aliased:
+            known = ledger.jobs[self.aliased[ref.id]]
+            if not speaks_for_itself or _is_mirror(ref.board.family, ref, known):
+                return known
         job = ledger.job(ref)
         if speaks_for_itself or job.family == ref.board.family == adapters.PAGE:
             job.locate_at(ref)
@@ -64,7 +67,9 @@ class Identities:
             other = ledger.jobs.get(other_id)
             if other is None:
                 ledger.aliases.setdefault(other_id, Alias(id=other_id, job_id=job.id, url=url))
-            elif adapters.get(other.family).authority < authority:
+            elif adapters.get(other.family).authority < authority or _is_mirror(
+                other.family, other, job
+            ):
                 merge(ledger, other, job)
         if twin := self.twins.get((reading.job.board.url, reading.job.external_id)):
             merge(ledger, ledger.jobs[twin], job)
@@ -93,6 +98,16 @@ def supersede_ads(ledger: Ledger, old: Job, job: Job) -> None:
 
 def _is_vendors(ref: JobRef) -> bool:
     return adapters.get(ref.board.family).authority == Authority.ATS
+
+
+def _is_mirror(family: str, copy: Job | JobRef, job: Job) -> bool:
+    """The same job on the employer's domain. Only the vendor's own host can vouch for that."""
+    if not job.external_id or (family, copy.external_id) != (job.family, job.external_id):
+        return False
+    domain_of = adapters.get(family).domain_of
+    return bool(domain_of(urlsplit(job.identity_url))) and not domain_of(
+        urlsplit(copy.identity_url)
+    )
 
 
 def _other_urls(reading: Reading) -> dict[str, str]:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from scraping.adapters.base import Entry, Page, job_ref
+from scraping.adapters.base import Entry, Page, dig, job_ref
 from scraping.adapters.feeds import FeedBoard, read_feed
 from scraping.adapters.keys import is_key
 from scraping.adapters.rss import item_posting
@@ -16,7 +16,7 @@ from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
-from scraping.urls import bare_host, origin, plain_form
+from scraping.urls import bare_host, origin, plain_form, web_link
 
 PAGE = 100
 TENANT = re.compile(r"([^.]+)(\.(?:na|au))?\.teamtailor\.com")
@@ -89,6 +89,10 @@ class Teamtailor(FeedBoard):
         posting = item_posting(raw)
         posting.url, posting.source_job_id = raw["url"], None
         posting.company = posting.company or job.board.config.get("company") or raw["site"]
+        # The vendor's host names the employer's own domain, which serves the same jobs.
+        named = (raw["url"], dig(raw, "posting", "hiringOrganization", "sameAs"))
+        sites = {origin(url) for url in map(web_link, named) if url} - {origin(job.board.url)}
+        posting.aliases = [f"{site}/jobs/{job.external_id}" for site in sorted(sites)]
         return [posting]
 
     def _job(self, board: Board, number: str, url: str) -> JobRef:
