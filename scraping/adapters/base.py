@@ -118,6 +118,7 @@ class Adapter:
     def fetch(self, job: JobRef, web: Web) -> Payload | JobRef:
         """Get one job, or name the board to get it from. By default, look in the listing."""
         requests = [self.first_page(job.board)]
+        is_whole, seen, total = True, 0, 0
         for request in requests:
             if request.key not in web.listings:
                 web.listings[request.key] = self.discover(
@@ -125,9 +126,17 @@ class Adapter:
                 )
             page = web.listings[request.key]
             for item in page.items:
-                if (entry := self._entry_if_sound(job.board, item)) and entry.job.id == job.id:
-                    return Payload(entry.raw, entry.job)
+                try:
+                    if (entry := self.entry(job.board, item)) and entry.job.id == job.id:
+                        return Payload(entry.raw, entry.job)
+                except MALFORMED:  # it may be this very job
+                    is_whole = False
+            is_whole &= not (page.gap or page.is_partial)
+            seen, total = seen + len(page.items), total or page.total or 0
             requests += [later for later in page.next if later not in requests]
+        if not is_whole or seen < total:
+            message = f"The job is not in as much of the {self.label} board as could be read."
+            raise ScrapeError(Category.INCOMPLETE, message)
         raise ScrapeError(Category.GONE, f"The {self.label} board does not list this job.")
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
@@ -136,12 +145,6 @@ class Adapter:
 
     def board(self, key: str, url: str) -> Board:
         return Board(family=self.family, key=key, url=url)
-
-    def _entry_if_sound(self, board: Board, item: Any) -> Entry | None:
-        try:
-            return self.entry(board, item)
-        except MALFORMED:
-            return None
 
 
 # What reading a payload of the wrong shape raises. Validation errors are ValueErrors.
