@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from observations.batching import batches
 from observations.ledger import Ledger, Origin, recount_open_ads
@@ -33,7 +34,7 @@ class Roll:
     """A source's jobs, called against a finished listing. The caller saves `source`."""
 
     def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
-        self.source, self.origin = source, origin
+        self.source, self.listed, self.origin = source, listed, origin
         long_gone = Q(job__state=Job.State.CLOSED, last_seen__isnull=False)
         watched = source.presences.exclude(long_gone).values_list(*Watched._fields)
         self.missing = [Watched(*row) for row in watched if row[1] not in listed]
@@ -42,7 +43,9 @@ class Roll:
         self._mark_unseen()
         self._check_soon(self.missing, self.origin.now + DAILY)
         if self.source.held_since:
-            self.source.held_since = self.origin.now  # it confirms nothing
+            self.source.held_since = self.origin.now  # it confirms nothing, but may refute
+            if self.listed and not _is_drop(self._still_open(), self.source.jobs_before_drop):
+                self._release()
 
     def after_complete_read(self, started_at: datetime, *, doubtful: bool) -> Counter[str]:
         self._let_go_of_out_of_scope()
@@ -57,14 +60,19 @@ class Roll:
         if lost and not source.held_since:
             stayed = Q(last_seen=None, first_seen__lt=started_at, job__state=Job.State.OPEN)
             before = lost + source.presences.filter(stayed).count()
-        if (lost >= SMALLEST_HELD_DROP and lost > before / 2) or (doubtful and lost):
+        if _is_drop(lost, before) or (doubtful and lost):
             return self._hold(before)
         self._release()
         return self._close(p for p in self.missing if p.misses + 1 >= MISSES_TO_CLOSE)
 
     def after_missing_board(self) -> Counter[str]:
-        still_open = sum(p.job__state == Job.State.OPEN for p in self.missing)
-        return self._hold(still_open) if still_open else Counter()
+        """A feed or site map that vanishes says nothing of its jobs, which are checked daily."""
+        is_board = adapters.get(self.source.family_id).lists_everything
+        still_open = self._still_open()
+        return self._hold(still_open) if is_board and still_open else Counter()
+
+    def _still_open(self) -> int:
+        return sum(p.job__state == Job.State.OPEN for p in self.missing)
 
     def _hold(self, jobs_before: int) -> Counter[str]:
         source = self.source
@@ -90,8 +98,12 @@ class Roll:
         for job_ids in batches(p.job_id for p in missed):
             ledger = Ledger(job_ids, self.origin)
             vouched = Presence.objects.filter(still_vouched, can_vouch, job__in=job_ids)
-            for job_id in ledger.jobs.keys() - set(vouched.values_list("job", flat=True)):
+            # A partial read cannot miss a job, but those that it lists are there.
+            alive = {*vouched.values_list("job", flat=True), *listed_by_a_board(job_ids)}
+            gone = ledger.jobs.keys() - alive
+            for job_id in gone:
                 ledger.close(ledger.jobs[job_id], CloseReason.MISSING)
+            _unlist_at_paused_sources(gone)
             ledger.save()
             tally += ledger.tally
         return tally
@@ -121,6 +133,18 @@ class Roll:
             Job.objects.filter(later, id__in=job_ids, state=Job.State.OPEN).update(check_at=moment)
 
 
+def _is_drop(lost: int, before: int) -> bool:
+    return lost >= SMALLEST_HELD_DROP and lost > before / 2
+
+
+def _unlist_at_paused_sources(job_ids: Iterable[str]) -> None:
+    """They had no say. Once resumed, they report these jobs anew, which reopens them."""
+    listed_at = JobSource.objects.filter(pk=OuterRef("source")).values("last_listed_at")
+    Presence.objects.filter(job__in=job_ids, last_seen=None, source__paused=True).update(
+        last_seen=Coalesce(Subquery(listed_at), "first_seen")
+    )
+
+
 def listed_by_a_board(job_ids: Iterable[str]) -> set[str]:
     """Those that the newest listing of a board or careers page holds. A search hit is no proof."""
     boards = [name for name, adapter in adapters.registry().items() if adapter.lists_everything]
@@ -139,3 +163,4 @@ def is_past_deadline(ledger: Ledger, job: Job) -> bool:
 def close_if_expired(ledger: Ledger, job: Job) -> None:
     if job.state == Job.State.OPEN and is_past_deadline(ledger, job):
         ledger.close(job, CloseReason.EXPIRED)
+        _unlist_at_paused_sources([job.id])
