@@ -25,12 +25,14 @@ class Identities:
             (ref.board.url, ref.external_id) for ref in refs if ref.external_id and _is_vendors(ref)
         }
         twins = Job.objects.filter(external_id__in={job_id for _, job_id in vendor_ids})
+        # A URL that has passed to another job is no longer that of the one stored at it.
+        heirs = {ref.id: ref.external_id for ref in refs if ref.external_id}
         self.twins = {
             (board, external_id): job_id
             for job_id, board, external_id in twins.filter(merged_into=None).values_list(
                 "id", "board_url", "external_id"
             )
-            if (board, external_id) in vendor_ids
+            if (board, external_id) in vendor_ids and heirs.get(job_id, external_id) == external_id
         }
         # Jobs that were merged before their successor had an ad, and so still have open ones.
         targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
