@@ -3,6 +3,8 @@
 from collections import Counter
 from datetime import timedelta
 
+from django.db.models import BigIntegerField
+
 from observations.closing import Roll
 from observations.ledger import Origin
 from observations.models import Job, Read
@@ -47,7 +49,8 @@ def finish_read(
     problem = fault or _held(source) or _summary(progress.notes) or _failing_jobs(source)
 
     read.finished_at, read.verdict = origin.now, verdict
-    read.listed, read.stated_total = len(progress.listed), progress.total
+    read.listed = len(progress.listed)
+    read.stated_total = progress.total and min(progress.total, BigIntegerField.MAX_BIGINT)
     read.error_category, read.error = (problem.category, problem.message) if problem else ("", "")
     if offline:  # no fault of the source's
         _plan_next_read(source, origin, with_jitter(FIRST_BACK_OFF))

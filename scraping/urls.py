@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 MAX_URL = 2000
+MAX_HOST = 253  # as in DNS
 TRACKER = re.compile(
     r"utm_.*|mtm_.*|pk_(campaign|kwd|source|medium)|mc_[ce]id|_hs(enc|mi)|_ga|_gl|gad_.*"
     r"|(g|d|fb|ms|tt|tw|y)clid|msclkid|[gw]braid|igshid|li_fat_id|trk|trackingid"
@@ -47,6 +48,8 @@ def tidy_url(pasted: str) -> str:
         raise BadURL(f"{text!r} is not a URL: {error}.") from None
     if url.scheme not in ("http", "https"):
         raise BadURL(f"{text!r} is not an http or https URL.")
+    if len(host) > MAX_HOST:
+        raise BadURL(f"The host name {host[:60]!r}… is longer than {MAX_HOST} characters.")
     if url.username or url.password:
         raise BadURL(f"The URL for {host} holds a login, and only public pages are read.")
     if not (HOST.fullmatch(host) and text.isprintable() and (has_scheme or "." in host)):
