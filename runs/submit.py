@@ -146,8 +146,9 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         raise Refused("The lease has expired, or is not the caller's.")
     lease.session, task = submission.session, lease.task
     if task.source_id:
-        sources = JobSource.objects.select_for_update(of=["self"]).select_related("binding")
-        task.source = sources.get(pk=task.source_id)
+        # A full lock would hold up whoever has its binding and adds a row that refers to it.
+        sources = JobSource.objects.select_for_update(of=["self"], no_key=True)
+        task.source = sources.select_related("binding").get(pk=task.source_id)
     if not submission.is_checked and not _is_outdated(lease):
         known = Job.objects.filter(id__in=task.input["jobs"]) if "jobs" in task.input else ()
         asked = asked_for(task) or [job.ref for job in known]
