@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from observations.schedule import back_off
 from observations.transactions import retried
 from runs import controls
 from runs.models import LEASE_TIME, Lease, Priority, RateKey, ScrapeEvent, Session, Task
+from runs.outages import has_reached_its_host
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Kind, Result
 from sources.models import JobSource
@@ -106,10 +108,12 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     lease.save(update_fields=["ended_at", "submitted"])
     spacing = 0 if task.kind in (Kind.PARSE, Kind.EMBED) else settings.HOST_SPACING
     rest = max(spacing, result.crawl_delay, result.cool_down)
-    clock = {"free_at": now + timedelta(seconds=rest)}
+    # Meanwhile the host may have asked a service, which has a key of its own, for a longer rest.
+    free_at = Greatest(Value(now + timedelta(seconds=rest)), "cooling_until")
+    clock: dict[str, object] = {"free_at": free_at}
     if result.cool_down > SHORT_REST:
-        clock["cooling_until"] = clock["free_at"]
-    if result.cost.bytes:
+        clock["cooling_until"] = free_at
+    if has_reached_its_host(result):
         clock["reached_at"] = now
     RateKey.objects.filter(key=task.rate_key_id, holder=lease.id).update(holder=None, **clock)
     controls.count_requests(task, result)

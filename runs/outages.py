@@ -1,6 +1,6 @@
 """Tell this machine's being offline from a source's being down."""
 
-from django.db.models import Max
+from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from runs.models import Outage, RateKey, ScrapeEvent
@@ -12,14 +12,21 @@ from sources.models import Binding, JobSource
 UNRELATED_SITES = 3
 
 
+def has_reached_its_host(result: Result) -> bool:
+    """A 304 has no bytes, and counts too."""
+    return bool(result.cost.bytes or (result.cost.requests and not result.problem))
+
+
 def note_connection(rate_key: str, result: Result) -> bool:
     """Returns whether the attempt failed because the machine is offline."""
-    if result.cost.bytes or (result.cost.requests and not result.problem):
+    if has_reached_its_host(result):
         _end_outage()
         return False
     if not result.problem or result.problem.category != Category.CONNECTION:
         return False
-    RateKey.objects.filter(key=rate_key).update(unreachable_at=timezone.now())
+    # Only its first failure counts, or hosts that are dead for good would be an outage for ever.
+    was_up = Q(unreachable_at=None) | Q(unreachable_at__lte=F("reached_at"))
+    RateKey.objects.filter(was_up, key=rate_key).update(unreachable_at=timezone.now())
     if Outage.objects.filter(ended_at=None).exists():
         return True
     last_success = RateKey.objects.aggregate(at=Max("reached_at"))["at"]
