@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from observations.batching import batches
 from observations.models import Job
+from observations.outcomes import VERDICTS
+from observations.schedule import FIRST_BACK_OFF
 from observations.transactions import retried
 from runs import annotating, controls
 from runs.boards import due_scouts, scout_tasks
@@ -55,9 +57,32 @@ def due_jobs() -> QuerySet[Job]:
 
 
 @retried
+def lift_back_offs(of_sources: Q) -> None:
+    """Whoever asks for a read now wants its failed details too. A host's rest still holds."""
+    now = timezone.now()
+    has_failed = Q(failures__gt=0) & ~Q(error_category__in=VERDICTS)
+    was_put_off = Q(failures=0, check_at__lte=now + FIRST_BACK_OFF)  # as its host was down
+    jobs = Job.objects.filter(of_sources, has_failed | was_put_off, check_at__gt=now)
+    if jobs.exists():
+        jobs.update(check_at=now)
+    Task.objects.filter(of_sources, state=Task.State.QUEUED, not_before__gt=now).update(
+        not_before=now
+    )
+
+
+@retried
 def _plan_listings() -> int:
-    locked = due_bindings().select_for_update(skip_locked=True, of=["self"])
+    listings = Task.objects.filter(kind=Kind.DISCOVER)
+    # A read that is asked for while one runs follows it: that one may be as good as over.
+    running = listings.filter(state=Task.State.LEASED).values("source")
+    due = due_bindings().exclude(urgent=True, source__in=running)
+    locked = due.select_for_update(skip_locked=True, of=["self"])
     bindings = list(locked.select_related("source").order_by("next_read_at")[:BATCH])
+    if asked_for := [binding.pk for binding in bindings if binding.urgent]:
+        lift_back_offs(Q(source__in=asked_for))
+        # What was queued before a switch would wait for the old host, and ignore the new one.
+        queued = listings.filter(source__in=asked_for, state=Task.State.QUEUED)
+        queued.exclude(family=F("source__family")).update(state=Task.State.DONE)
     queue(
         [
             Task(

@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from config.management import progress
 from config.management.base import StoreCommand
-from runs import broker, controls
+from runs import broker, controls, planner
 from runs.alerts import check_incidents
 from runs.models import Lease
+from runs.sessions import end_dead_sessions
 from runs.submit import Receipt
 from runs.webhook import send_alerts
 from scraping.contract.messages import Kind
@@ -32,6 +33,8 @@ class Command(StoreCommand):
         sources = [self._source(name) for name in names]
         if force and not sources:
             services.sweep(by=COMMAND_LINE)
+            end_dead_sessions()  # which may put their tasks off
+            planner.lift_back_offs(Q(source__paused=False))
         for source in sources:
             if source.paused:
                 self.tell(f"{source.url} is paused.")
