@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from io import TextIOWrapper
 from typing import NoReturn
 
 USAGE = """\
@@ -34,6 +35,8 @@ def main() -> None:
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     tune_process()
+    if isinstance(sys.stdout, TextIOWrapper):  # an export is UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         _run(arguments)
     except KeyboardInterrupt:
@@ -67,6 +70,8 @@ def _run(arguments: list[str]) -> None:
         _fail(str(error), 2)
     except DatabaseError as error:
         _fail(f"the database failed: {error}", 1)
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object[:80]!r} is not valid UTF-8.", 2)
 
 
 def _enter_demo() -> None:

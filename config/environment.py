@@ -1,6 +1,7 @@
 """The settings that an operator can make, checked once at start. See docs/settings.md."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -28,6 +29,31 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_SECRET_KEY: str = ""
     JOBCACHE_WORKERS: int = Field(2, ge=1, le=64)
     PROVIDERS: Literal["real", "fake"] = "real"
+    # The HTTP client reads these itself, and would fail only at the first read.
+    SSL_CERT_FILE: Path | None = None
+    HTTPS_PROXY: str = Field("", repr=False)
+    HTTP_PROXY: str = Field("", repr=False)
+    https_proxy: str = Field("", repr=False)
+    http_proxy: str = Field("", repr=False)
+
+    @field_validator("SSL_CERT_FILE")
+    @classmethod
+    def _holds_certificates(cls, file: Path) -> Path:
+        try:
+            if b"CERTIFICATE-----" not in file.read_bytes():
+                raise ValueError("it holds no certificate in PEM form")
+        except OSError as error:
+            raise ValueError(f"it cannot be read: {error.strerror}") from None
+        return file
+
+    @field_validator("HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy")
+    @classmethod
+    def _is_proxy(cls, url: str) -> str:
+        with suppress(ValueError):  # its message may quote a password
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+                return url
+        raise ValueError("it must look like http://proxy.example:3128")
 
     @field_validator("DATABASE_URL")
     @classmethod

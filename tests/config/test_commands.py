@@ -1,4 +1,5 @@
 import csv
+import os
 import socket
 import sqlite3
 from contextlib import closing
@@ -21,6 +22,10 @@ from tests.support.product import wait_until
         ("DATABASE_URL", "postgres://root:hunter2@localhost:port/jobs"),
         ("JOBCACHE_EVIDENCE_URL", "bucket"),
         ("PROVIDERS", "pretend"),
+        ("SSL_CERT_FILE", "missing.pem"),
+        ("SSL_CERT_FILE", os.devnull),
+        ("HTTPS_PROXY", "socks5://root:hunter2@localhost:1080"),
+        ("http_proxy", "http://root:hunter2/@localhost:3128"),
     ],
 )
 def test_it_names_a_wrong_setting(monkeypatch, tmp_path, name, value):
@@ -118,3 +123,12 @@ def test_it_exports_csv_in_which_no_cell_is_a_formula(jobcache, internet):
     )
 
     assert (row["title"], row["language"]) == ('\'=HYPERLINK("x"), Zürich', "de")
+
+
+def test_it_speaks_utf_8_whatever_the_locale(installed, internet):
+    internet.boards[BOARD] = jobs(1, title="Köchin – Łódź")
+    installed.read(BOARD)
+
+    assert "Köchin – Łódź" in installed("export", PYTHONIOENCODING="latin-1").out
+    done = installed("token", os.fsdecode(b"B\xfcro"))
+    assert (done.code, "not valid UTF-8" in done.err) == (2, True)
