@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
@@ -18,11 +19,15 @@ T = TypeVar("T")
 
 MAX_BYTES = 10 * 2**20
 MAX_DEPTH = 1000
+MAX_BANNER = 300  # elements
 NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "title")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 HIDING_CLASSES = frozenset(
     "hide hidden d-none is-hidden u-hidden invisible sr-only visually-hidden visuallyhidden"
     " screen-reader-text w-condition-invisible w-form-done w-form-fail modal ng-hide".split()
+)
+CONSENT = re.compile(
+    r"cookie|consent|onetrust|usercentrics|didomi|iubenda|tarteaucitron|cmplz|cmpbox|cc-window|gdpr"
 )
 # A script decides whether these show, and it has not run.
 CONDITIONS = frozenset("hidden v-if v-else v-else-if v-show x-show x-cloak ng-if ng-show".split())
@@ -70,11 +75,13 @@ class Document:
 
     @cached_property
     def body(self) -> Element:
-        """A copy without code and metadata. Closed tabs and accordions are still in it."""
+        """A copy without code, metadata and cookie banners. Closed tabs are still in it."""
         body = deepcopy(self.root)
         etree.strip_elements(body, *NEVER_TEXT, with_tail=False)
         # Where a page has no <body> tag, the parser leaves <main> and the like in its head.
         etree.strip_tags(body, "head")
+        for banner in list(filter(_is_cookie_banner, body.iter("div", "section", "aside"))):
+            banner.clear(keep_tail=True)
         return body
 
     @cached_property
@@ -138,6 +145,21 @@ def line_of(element: Element, limit: int = 400) -> str:
 
 
 INLINE = frozenset("a abbr b em font i mark span strong sub sup u wbr".split())
+
+
+def _is_cookie_banner(element: Element) -> bool:
+    """A page's wrapper may bear such a name too, for as long as the visitor has not chosen."""
+    if not (element.keys() and CONSENT.search(names_of(element))):
+        return False
+    parts = islice(element.iter(), MAX_BANNER)
+    is_wrapper = any(part.tag in ("main", "h1", "nav", "article", "footer") for part in parts)
+    return not is_wrapper and not _is_alone(element) and "cookie" in line_of(element).lower()
+
+
+def _is_alone(element: Element) -> bool:
+    levels = (element, *islice(element.iterancestors(), 5))
+    beside = (next(e.itersiblings(preceding=side), None) for e in levels for side in (True, False))
+    return all(sibling is None for sibling in beside)
 
 
 def _parse(html: str) -> Element:

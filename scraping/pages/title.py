@@ -10,6 +10,7 @@ from scraping.pages.words import (
     APPLY,
     ERRAND,
     MAX_TITLE,
+    SEEKING,
     could_be_a_title,
     plain,
     title_strength,
@@ -53,6 +54,8 @@ def own_title(document: Document) -> tuple[Element | None, str]:
         if element.tag in RANKS or (element.get("class") and TITLE_NAME.search(names_of(element))):
             return True
         own = " ".join((element.text or "").split())
+        if element.tag in ("b", "strong") and not first_h1 and _is_a_line(element):
+            return title_strength(own) > 0
         return len(own) > 10 and any(name.startswith(own) for name in stated)
 
     if any(ERRAND.exactly(line_of(h1)) and line_of(h1) in document.title for h1 in first_h1):
@@ -64,11 +67,23 @@ def own_title(document: Document) -> tuple[Element | None, str]:
             rank += (5 if element.tag == "h1" and title_strength(text) else 3) * (
                 f" {plain(text)} " in in_tab
             )
+            rank += 3 * _is_announced(element)
             candidates.append((rank + merit(text), element, text))
     parts = [part.strip() for name in stated for part in _parts(name)]
     candidates += [(1 + merit(part), None, part) for part in parts if is_title(part)]
     _, heading, title = max(candidates, key=lambda found: found[0], default=(0, None, ""))
     return heading, title
+
+
+def _is_a_line(element: Element) -> bool:
+    parent = element.getparent()
+    return not ((element.tail or "").strip() or parent is None or (parent.text or "").strip())
+
+
+def _is_announced(heading: Element) -> bool:
+    """By a sentence that it ends: "We are looking for a"."""
+    before = "".join(line_of(part) for part in islice(heading.itersiblings(preceding=True), 1))
+    return len(before) < 300 and SEEKING.within(re.split(r"[!?]|(?<!\d)\.", before)[-1])
 
 
 def _parts(name: str) -> list[str]:

@@ -22,6 +22,8 @@ TITLE_MARK = re.compile(
     r"|[a-z](?:[*:_/·]-?|[(.-])(?:in|innen|trice|euse|ere|essa)\b|[a-z][·/(]-?[ea]\b"
     r"|\b(?:efz|eba|cfc)\b"
 )
+# In a job's title these would tell the occupation. On a page they name a shop, or a banner.
+NO_TRADE = re.compile(r"\b(?:\w+erei|cookies?)\b", re.IGNORECASE)
 
 
 def _remembered(read: Callable[[str], T]) -> Callable[[str], T]:
@@ -77,6 +79,7 @@ ERRAND = Words("errand")
 GENERIC = Words("generic")
 JOB_LIST = Words("job list")
 SECTION = Words("section")
+SEEKING = Words("seeking")
 _ROLE = Words("role")
 _ABOUT_JOBS = Words("careers", "job list", "filler")
 
@@ -90,7 +93,7 @@ def title_strength(text: str) -> int:
     """From 0 to 3: two for a mark that only ads have, one for an occupation or a role."""
     if len(text) > MAX_TITLE:
         return 0
-    return 2 * has_title_mark(text) + bool(_ROLE.within(text) or group_of(text))
+    return 2 * has_title_mark(text) + bool(_ROLE.within(text) or group_of(NO_TRADE.sub("", text)))
 
 
 def is_about_jobs(text: str) -> bool:
