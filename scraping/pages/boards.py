@@ -11,9 +11,12 @@ from scraping.contract.messages import Board, JobRef
 from scraping.pages.document import Document
 from scraping.pages.paths import Hint, hint
 from scraping.pages.sites import Employer
-from scraping.urls import origin, web_link
+from scraping.pages.words import CAREERS, url_words
+from scraping.urls import origin, plain_form, web_link
 
 MAX_BOARDS = 20
+FEED_TYPE = re.compile(r"(?:rss|atom)\+xml|feed\+json", re.IGNORECASE)
+COMMENTS = re.compile(r"[ck]omment", re.IGNORECASE)
 # Wherever it stands: in a link, a frame, a script's source or a widget's settings.
 ANY_URL = re.compile(r"//[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}(?:[/?][^\s\"'<>\\`)]{0,1000})?")
 
@@ -39,6 +42,18 @@ def boards(document: Document) -> list[Board]:
     if own := [b for b in document.view(marked) if b.url.startswith(f"{origin(document.url)}/")]:
         return distinct_boards(own)
     return distinct_boards([*document.view(marked), *document.view(mentioned)])
+
+
+def job_feeds(document: Document) -> list[Board]:
+    """Those that the page's head names. Most are the site's news, or the comments on a page."""
+    found = []
+    for link in document.root.iter("link"):
+        is_feed = "alternate" in link.get("rel", "") and FEED_TYPE.search(link.get("type", ""))
+        if is_feed and (url := document.resolve(link.get("href", ""))):
+            name = f"{link.get('title', '')} {url_words(urlsplit(url).path)}"
+            if CAREERS.within(name) and not COMMENTS.search(name):
+                found.append(adapters.get("rss").board(plain_form(urlsplit(url)), url))
+    return found
 
 
 def distinct_boards(found: Iterable[Board | JobRef]) -> list[Board]:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.fetch.response import Response
-from scraping.pages.boards import own_frame, vendors_job
+from scraping.pages.boards import job_feeds, own_frame, vendors_job
 from scraping.pages.closure import closure_notice
 from scraping.pages.content import content
 from scraping.pages.document import Document, line_of, names_of
@@ -199,6 +199,7 @@ def _offers_something(response: Response, purpose: Purpose) -> bool:
         survey.has_jobs
         or survey.jobs.foreign
         or survey.boards
+        or job_feeds(document)
         or survey.says_it_has_no_jobs
         or any(lead.promise >= JOBS and not lead.in_menu for lead in survey.leads)
         or (survey.leads and not survey.is_careers_page)

@@ -1,5 +1,6 @@
 """Ads that stand in full on the careers page, with no page of their own."""
 
+import re
 from collections import Counter, defaultdict
 from datetime import datetime
 from itertools import pairwise
@@ -8,15 +9,17 @@ from urllib.parse import quote, urlsplit
 
 from scraping.normalize.text import element_text
 from scraping.pages.content import facts, is_furniture
-from scraping.pages.document import Document, line_of, without
+from scraping.pages.document import Document, Element, line_of, without
 from scraping.pages.evidence import CORE, is_an_ad, parts_of_an_ad
 from scraping.pages.jobposting import lasting, title_of, url_of
 from scraping.pages.structured import postings
-from scraping.pages.words import could_be_a_title, has_title_mark, plain, title_strength
+from scraping.pages.words import AD_PARTS, could_be_a_title, has_title_mark, plain, title_strength
 from scraping.urls import plain_form
 
 MARK = "ad="
 TITLE_TAGS = ("h1", "h2", "h3", "h4", "h5", "summary", "button", "dt", "strong", "b", "a")
+TITLE_NAME = re.compile(r"title|titel|head(?:er|ing|line)|toggler", re.IGNORECASE)
+MAX_KINDS = 6
 
 
 def inline_ads(document: Document, fetched_at: datetime) -> dict[str, dict[str, Any]]:
@@ -51,13 +54,27 @@ def _written(document: Document) -> list[tuple[str, dict[str, Any]]]:
     """The ads of one page have headings of one kind. The kind that gives most ads is taken."""
     body = without(document.body, is_furniture)
     headings: dict[object, set[str]] = defaultdict(set)
-    for element in body.iter(*TITLE_TAGS):
-        if element.tag == "a" and not element.get("href", "#").startswith("#"):
-            continue
-        if could_be_a_title(text := line_of(element)) and title_strength(text):
+    for element in filter(_is_heading, body.iter(*TITLE_TAGS, "div", "span", "p")):
+        if could_be_a_title(text := line_of(element)) and not AD_PARTS.within(text):
+            headings[element.tag, element.get("class", "").partition(" ")[0]].add(text)
             headings[element.tag].add(text)
     lines = element_text(body).splitlines() if headings else []
-    return max((_sections(lines, titles) for titles in headings.values()), key=len, default=[])
+    named = {kind: set(filter(title_strength, titles)) for kind, titles in headings.items()}
+    kinds = sorted(filter(named.get, named), key=lambda kind: -len(named[kind]))[:MAX_KINDS]
+    # A heading that names no occupation is a title if it stands among titles, over a whole ad.
+    ways = [named[kind] for kind in kinds]
+    ways += [named[kind] | _over_whole_ads(lines, headings[kind]) for kind in kinds]
+    return max((_sections(lines, titles) for titles in ways), key=len, default=[])
+
+
+def _is_heading(element: Element) -> bool:
+    if element.tag == "a":
+        return element.get("href", "#").startswith("#")
+    return element.tag in TITLE_TAGS or bool(TITLE_NAME.search(element.get("class", "")))
+
+
+def _over_whole_ads(lines: list[str], titles: set[str]) -> set[str]:
+    return {title for title, raw in _sections(lines, titles) if parts_of_an_ad(raw["text"]) >= CORE}
 
 
 def _sections(lines: list[str], titles: set[str]) -> list[tuple[str, dict[str, Any]]]:

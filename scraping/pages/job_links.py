@@ -1,5 +1,6 @@
 """Which links of a page lead to jobs. Each job's own page has the last word."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -16,11 +17,14 @@ from scraping.pages.words import (
     ERRAND,
     GENERIC,
     SECTION,
+    SEEKING,
     is_about_jobs,
+    plain,
     title_strength,
 )
 
 SHORTEST_LIST = 3
+FOR_PRINT = re.compile(r"(?:^|&)(?:print|druck\w*)=|=(?:print|pdf)(?:&|$)", re.IGNORECASE)
 
 
 class Odds(IntEnum):
@@ -65,7 +69,7 @@ def job_links(links: list[Link], employer: Employer, *, is_front_page: bool = Fa
     if found.sure:
         folders = {_folder(link) for link in found.sure} - {""}
         beside = [g for g in found.guesses[len(likely) :] if _folder(g) in folders]
-        found.sure = _without_forms([*found.sure, *found.guesses[: len(likely)], *beside])
+        found.sure = _without_twins([*found.sure, *found.guesses[: len(likely)], *beside])
         found.guesses = []
     return found
 
@@ -85,6 +89,9 @@ def odds(link: Link) -> Odds:
     if is_pdf_link(link.url) and "job folder" in FOLDERS.kinds(f"{name} {link.title}"):
         return Odds.SURE
     is_section = not link.title and any(SECTION.exactly(t) or is_about_jobs(t) for t in link.labels)
+    if where == Hint.AGAINST and link.title and not (link.in_menu or urlsplit(link.url).query):
+        is_posted_as_news = SEEKING.within(name) or "job folder" in FOLDERS.kinds(name)
+        return Odds.MAYBE if is_posted_as_news and not is_about_jobs(name) else Odds.NO
     if where == Hint.AGAINST or is_section:
         return Odds.NO
     strength = strength or (not link.title and title_strength(name))
@@ -105,19 +112,32 @@ def _folder(link: Link) -> str:
     return urlsplit(link.url).path.rstrip("/").rpartition("/")[0]
 
 
-def _without_forms(links: list[Link]) -> list[Link]:
-    """A job's application form is no second job."""
+def is_attachment(link: Link) -> bool:
+    """It may be all there is of a job. Beside the job's text, it is no second one."""
+    return _is_form(link) or is_pdf_link(link.url)
 
-    def is_form(link: Link) -> bool:
-        name = slug(link.url)
-        return APPLY.within(name) and not (title_strength(name) or adapters.detect(link.url))
 
-    forms = {link.key for link in links if is_form(link)}
-    ads = [link for link in links if link.key not in forms]
+def belongs_to(link: Link, titles: list[str]) -> bool:
+    is_theirs = not title_strength(link.title) or plain(link.title) in map(plain, titles)
+    return is_attachment(link) and is_theirs
+
+
+def _is_form(link: Link) -> bool:
+    name = slug(link.url)
+    return APPLY.within(name) and not (title_strength(name) or adapters.detect(link.url))
+
+
+def _without_twins(links: list[Link]) -> list[Link]:
+    """A job's application form, print view or PDF copy is no second job."""
+    extras = {x.key for x in links if is_attachment(x) or FOR_PRINT.search(urlsplit(x.url).query)}
+    ads = [link for link in links if link.key not in extras] if extras else []
     ids, keys = {found for link in ads for found in ids_in(link.url)}, {link.key for link in ads}
-    return [
-        link
-        for link in links
-        if link.key not in forms
-        or (ids.isdisjoint(ids_in(link.url)) and link.key.rpartition("/")[0] not in keys)
-    ]
+    titles = {link.title for link in ads} - {""}
+
+    def is_twin(link: Link) -> bool:
+        if link.context in titles or link.key.partition("?")[0].removesuffix(".pdf") in keys:
+            return True
+        is_beneath = link.key.rpartition("/")[0] in keys
+        return not is_pdf_link(link.url) and (is_beneath or not ids.isdisjoint(ids_in(link.url)))
+
+    return [link for link in links if link.key not in extras or not is_twin(link)]

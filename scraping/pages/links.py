@@ -10,7 +10,7 @@ from scraping.contract.errors import Category, ScrapeError
 from scraping.normalize.text import clean_line
 from scraping.pages.document import Document, Element, line_of, names_of
 from scraping.pages.paths import Hint, hint
-from scraping.pages.words import GENERIC, could_be_a_title, title_strength
+from scraping.pages.words import GENERIC, could_be_a_title, has_title_mark, title_strength
 from scraping.urls import plain_form
 
 MAX_LINKS = 100_000
@@ -129,6 +129,7 @@ def _context(link: Link, holders: dict[Element, str]) -> str:
     inside = list(islice(row.iter(), 30))
     lines = [line_of(part) for part in inside if part.tag in HEADINGS]
     lines += [clean_line(part.text) for part in inside]
-    before = islice(row.itersiblings(preceding=True), 3)
+    before = list(islice(row.itersiblings(preceding=True), 3))
     lines += [line_of(part) for part in before if part.tag in HEADINGS]
+    lines += filter(has_title_mark, map(line_of, before[:1]))
     return next(filter(could_be_a_title, lines), "")

@@ -16,6 +16,7 @@ ARROWS = ("›", ">", "→", "❯")
 DOUBLE_ARROWS = ("»", ">>")  # the next page on some sites, and the last on others
 PAGER_NAME = re.compile(r"pag(?:er|ing|inat)")
 NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])")
+NUMBER = re.compile(r"(?:\D{0,20}\b(?:page|seite|pagina) ?)?\[?\d+(?: ?[-–] ?\d+)?\]?", re.I)
 COUNT = re.compile(r"\b(\d{1,3}(?:[',.’]\d{3})?) (?:(?:open|offenen?|freien?) )?([^\W\d]+)", re.I)
 
 
@@ -29,7 +30,7 @@ def next_page(document: Document, links: list[Link], number: int) -> str:
     later = sorted(
         (x for x in later if _position(x.url) > position), key=lambda x: _position(x.url)
     )
-    numbered = [link for link in later if any(map(str.isdecimal, link.labels))]
+    numbered = [link for link in later if any(map(NUMBER.fullmatch, link.labels))]
     ways = (
         (x.url for x in near if any("next" in e.get("rel", "").split() for e in x.elements)),
         (url for url in [document.link("next")] if url and _position(url) > position),
@@ -40,18 +41,22 @@ def next_page(document: Document, links: list[Link], number: int) -> str:
         (x.url for x in near if _points_on(x, ARROWS) and _is_paged(x)),
         (x.url for x in near if _points_on(x, DOUBLE_ARROWS) and _is_paged(x)),
         (x.url for x in near if any(map(NEXT.exactly, x.labels)) and not x.in_menu),
+        (x.url for x in later if any(map(_in_pager, x.elements))),
     )
     return next((url for way in ways for url in way), "")
 
 
 def is_paging(link: Link) -> bool:
     says_so = any(kind.exactly(label) for kind in (NEXT, LAST, LOAD_MORE) for label in link.labels)
-    is_numbered = bool(link.labels) and not any(map(str.isalpha, "".join(link.labels[:1])))
+    is_numbered = any(
+        NUMBER.fullmatch(label) or not any(map(str.isalpha, label)) for label in link.labels[:1]
+    )
     return (says_so or is_numbered) and _is_paged(link) and not title_strength(link.title)
 
 
-def needs_a_click(document: Document) -> bool:
-    """A "load more" or "next" that only a script can follow."""
+def needs_a_click(document: Document, number: int) -> bool:
+    """A "load more", "next" or next page's number that only a script can follow."""
+    following = str(number + 1)
     for element in document.shown.iter("a", "button", "input"):
         href = target_of(element)
         if _is_disabled(element) or (document.resolve(href) and not href.startswith("#")):
@@ -61,7 +66,7 @@ def needs_a_click(document: Document) -> bool:
             return True
         if any(map(SHOW_MORE.exactly, labels)) and re.search("load|job", names_of(element)):
             return True
-        is_next = any(NEXT.exactly(label) or label in ARROWS for label in labels)
+        is_next = any(NEXT.exactly(label) or label in (*ARROWS, following) for label in labels)
         is_scripted = element.tag != "a" or element.get("href") is not None
         if (
             is_next

@@ -9,6 +9,7 @@ from scraping.pages.words import ERRAND, SECTION, Words, is_about_jobs, title_st
 from scraping.urls import bare_host, segments
 
 LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2})?", re.IGNORECASE)
+LANGUAGES = ("de", "fr", "it", "en")
 JOB_PARAMETER = re.compile(
     r"(?:gh|ashby)_jid|jid|(?:job|stellen?|position|posting|vacancy|offre|offer|req|requisition"
     r"|opportunity|inserat|annonce)[_-]?(?:id|nr|no|ref|code)?|.*\[(?:job|stelle|offer)\w*\]",
@@ -46,7 +47,7 @@ class Hint(IntEnum):
 
 def hint(address: str) -> Hint:
     url = urlsplit(address)
-    parts = [part for part in _route(url) if not LANGUAGE.fullmatch(part) or part.isdecimal()]
+    parts = _without_languages(_route(url))
     query = parse_qsl(url.query) + parse_qsl(url.fragment.partition("?")[2] or url.fragment)
     words = [url_words(part) for part in parts]
     name = words[-1] if words else ""
@@ -107,6 +108,13 @@ def slug(address: str) -> str:
 def _route(url: SplitResult) -> list[str]:
     is_routed = url.fragment.startswith(("/", "!"))
     return segments(url) + (segments(urlsplit(url.fragment.lstrip("!/"))) if is_routed else [])
+
+
+def _without_languages(route: list[str]) -> list[str]:
+    """At the end of a path, two letters may as well name a job: /jobs/qa."""
+    parts = [part for part in route if not LANGUAGE.fullmatch(part)]
+    is_a_name = parts and len(route[-1]) == 2 and route[-1].lower() not in (*LANGUAGES, parts[-1])
+    return [*parts, route[-1]] if is_a_name else parts
 
 
 def _folder(name: str) -> set[str]:

@@ -1,6 +1,6 @@
 """What one page of a careers site offers: jobs, boards, a next page, or a way onward."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -11,9 +11,9 @@ from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board
 from scraping.pages import boards as embedded
 from scraping.pages.document import Document, line_of
-from scraping.pages.evidence import shows_an_ad
+from scraping.pages.evidence import CORE, parts_of_an_ad, shows_an_ad
 from scraping.pages.inline import inline_ads
-from scraping.pages.job_links import JobLinks, job_links
+from scraping.pages.job_links import JobLinks, belongs_to, is_attachment, job_links
 from scraping.pages.jobposting import find_posting, title_of, url_of
 from scraping.pages.leads import CAREERS_PAGE, Lead, leads, promise_of_label
 from scraping.pages.links import Link, links
@@ -21,7 +21,7 @@ from scraping.pages.pager import is_paging
 from scraping.pages.paths import Hint, hint, is_home, slug
 from scraping.pages.sites import Employer
 from scraping.pages.structured import postings
-from scraping.pages.words import CAREERS, Words, is_about_jobs, url_words
+from scraping.pages.words import CAREERS, Words, is_about_jobs, plain, title_strength, url_words
 from scraping.urls import bare_host, plain_form
 
 NO_JOBS = Words("no jobs")
@@ -57,6 +57,14 @@ class Survey:
 
     @cached_property
     def jobs(self) -> JobLinks:
+        """Without the forms and PDF copies of the ads that stand on the page itself."""
+        found = self._linked
+        if titles := [raw["title"] for raw in self.inline_ads.values() if "title" in raw]:
+            return replace(found, sure=[x for x in found.sure if not belongs_to(x, titles)])
+        return found
+
+    @cached_property
+    def _linked(self) -> JobLinks:
         if self.selector:
             return self._selected()
         found = job_links(self.links, self.employer, is_front_page=self.is_front_page)
@@ -80,13 +88,27 @@ class Survey:
         where, document = hint(self.document.url), self.document
         if where >= Hint.CAREERS and len(document.view(postings)) == 1:
             return document.view(find_posting) is not None
-        return where >= Hint.JOB and len(self.jobs.sure) < 2 and document.view(shows_an_ad)
+        return where >= Hint.JOB and len(self._linked.sure) < 2 and document.view(shows_an_ad)
 
     @cached_property
     def inline_ads(self) -> dict[str, dict[str, Any]]:
-        if self.is_an_ad or self.jobs.sure or self.selector:
+        """Beside links to jobs, only whole ads that plainly are none of those."""
+        linked = self._linked.sure
+        if self.is_an_ad or self.selector:
             return {}
-        return inline_ads(self.document, self.fetched_at)
+        if not linked:
+            return inline_ads(self.document, self.fetched_at)
+        pages = [link.title for link in linked if not is_attachment(link)]
+        if not (all(map(title_strength, pages)) and parts_of_an_ad(self.document.text) >= CORE):
+            return {}
+        names = f" {' '.join(map(plain, pages))} "
+        return {
+            fragment: raw
+            for fragment, raw in inline_ads(self.document, self.fetched_at).items()
+            if "title" in raw
+            and parts_of_an_ad(raw["text"]) >= CORE
+            and f" {max(plain(raw['title']).split(), key=len, default='')} " not in names
+        }
 
     @property
     def has_jobs(self) -> bool:

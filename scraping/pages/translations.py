@@ -9,11 +9,10 @@ from scraping.fetch.response import Response
 from scraping.fetch.routes import fetch_page
 from scraping.fetch.web import Web
 from scraping.pages.classify import is_html
-from scraping.pages.paths import is_home
+from scraping.pages.paths import LANGUAGES, is_home
 from scraping.pages.reader import extract
 from scraping.urls import plain_form, site
 
-LANGUAGES = ("de", "fr", "it", "en")
 # Any other failure must fail the job, or the ad in that language would be withdrawn.
 NOT_PUBLISHED = (Category.GONE, Category.NOT_A_JOB, Category.ROBOTS)
 

@@ -9,7 +9,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef, Request
 from scraping.fetch.response import Response
 from scraping.pages import pager
-from scraping.pages.boards import embedded_job
+from scraping.pages.boards import embedded_job, job_feeds
 from scraping.pages.classify import Kind, classify, is_html
 from scraping.pages.document import Document
 from scraping.pages.leads import CAREERS_PAGE, DETOUR, FRAME, JOBS, THE_LIST
@@ -63,6 +63,8 @@ def read_page(response: Response, employer: Employer, selector: str) -> Page:
         _stop_short(
             page, f"No link is plainly a job's, so {MAX_GUESSES} were tried. Set a selector."
         )
+    if not (survey.has_jobs or survey.boards):  # a feed closes nothing, so it is the last resort
+        page.boards = job_feeds(survey.document)[:1]
     if page.items:
         _turn_the_page(page, survey, step, request)
     if step.number == 1 and (onward := _onward(survey, step)):
@@ -114,7 +116,7 @@ def _turn_the_page(page: Page, survey: Survey, step: Step, request: Request) -> 
     url = pager.next_page(document, survey.other_links, step.number)
     if url and plain_form(urlsplit(url)) != survey.here:
         page.next.append(Step(step.number + 1, count).request(url, request.chain))
-    elif pager.needs_a_click(document):
+    elif pager.needs_a_click(document, step.number):
         _stop_short(page, "More jobs are loaded by a button, so only the first were read.")
     elif (total := pager.stated_total(document)) > count:
         _stop_short(page, f"The page speaks of {total} jobs, and links to {count}.")
