@@ -115,7 +115,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
         clock["cooling_until"] = free_at
     if has_reached_its_host(result):
         clock["reached_at"] = now
-    RateKey.objects.filter(key=task.rate_key_id, holder=lease.id).update(holder=None, **clock)
+    RateKey.objects.filter(holder=lease.id).update(holder=None, **clock)
     controls.count_requests(task, result)
     ScrapeEvent.objects.create(
         lease_id=lease.id,

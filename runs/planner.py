@@ -159,7 +159,23 @@ def discreet_key(board: Board) -> str:
     is_known = key in adapters.get(board.family).domains or RateKey.objects.filter(key=key).exists()
     if is_known or controls.covers_host(key):  # a kill switch must find it by its name
         return key
+    return _stand_in(key)
+
+
+def _stand_in(key: str) -> str:
     return "import-" + salted_hmac("rate key", key).hexdigest()[:16]
+
+
+def _succeed_stand_ins(keys: list[str]) -> None:
+    """A host that gets a key in its own name keeps the clock, lease and tasks of its imports."""
+    names = {_stand_in(key): key for key in keys}
+    for old in RateKey.objects.filter(key__in=names, free_at__gt=timezone.now()):
+        RateKey.objects.filter(key=names[old.key], holder=None, free_at__lt=old.free_at).update(
+            free_at=old.free_at, cooling_until=old.cooling_until, holder=old.holder
+        )
+    waiting = Task.objects.filter(rate_key__in=names, state=Task.State.QUEUED)
+    for stand_in in set(waiting.values_list("rate_key", flat=True)):
+        waiting.filter(rate_key=stand_in).update(rate_key=names[stand_in])
 
 
 def queue_replay(replay: Replay, job_ids: list[str], until: int) -> None:
@@ -176,7 +192,10 @@ def queue_replay(replay: Replay, job_ids: list[str], until: int) -> None:
 def queue(tasks: Sequence[Task]) -> None:
     """A task that is queued already is not queued again, but moves up if a person now waits."""
     keys = sorted({task.rate_key_id for task in tasks})
-    RateKey.objects.bulk_create([RateKey(key=key) for key in keys], ignore_conflicts=True)
+    known = set(RateKey.objects.filter(key__in=keys).values_list("key", flat=True))
+    if new := [key for key in keys if key not in known]:
+        RateKey.objects.bulk_create([RateKey(key=key) for key in new], ignore_conflicts=True)
+        _succeed_stand_ins(new)
     Task.objects.bulk_create(tasks, ignore_conflicts=True)
     if urgent := [task.input_key for task in tasks if task.priority == Priority.WAITED_FOR]:
         Task.objects.filter(input_key__in=urgent).exclude(state=Task.State.DONE).update(

@@ -246,3 +246,16 @@ def test_it_keeps_a_marker_out_of_every_shared_table_blob_message_and_log(
     assert places_that_hold(MARKER, tmp_path / "evidence") == {"sources.Resume"}
     assert len(messages) >= 6
     assert MARKER not in "".join(messages) + caplog.text
+
+
+def test_it_keeps_a_hosts_rest_when_a_source_follows_an_import(jobcache, internet, caller, clock):
+    internet.pages[URL] = Reply(status=429, headers={"Retry-After": "600"})
+    caller.post("imports", url=URL, wait=0)
+    jobcache("run")
+    caller.post("imports", url=f"{URL}2", wait=0)
+    asked = len(internet.requests)
+    jobcache("add", "https://acme.example/jobs")
+    jobcache("run")
+    assert len(internet.requests) == asked
+    waiting = Task.objects.filter(state=Task.State.QUEUED)
+    assert [task.rate_key_id for task in waiting] == ["acme.example"] * 3
