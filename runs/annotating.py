@@ -11,7 +11,7 @@ from observations.ledger import Origin
 from observations.models import Observation
 from runs.models import Priority, Task
 from scraping.contract.messages import Kind, Message, Result
-from scraping.contract.routing import Route, rate_key_of
+from scraping.contract.routing import MODEL_FAILURES, Route, rate_key_of
 
 AFTER_TROUBLE = timedelta(minutes=30)
 KEPT_FOR_LISTINGS = 0.25  # of the day's tokens: a whole source may depend on them
@@ -35,10 +35,13 @@ def due_task() -> Task | None:
     )
 
 
-def add_excerpts(message: Message) -> None:
+def add_excerpts(message: Message, task: Task) -> None:
     """After the routing, whose allowance it cuts."""
     if model := _model():
-        message.excerpts = annotations.open_questions(model)
+        questions = list(annotations.open_questions(model).items())
+        # Excerpts that the endpoint always refuses must not stay first in line.
+        skipped = task.input.get("troubles", 0) * MODEL_FAILURES % max(len(questions), 1)
+        message.excerpts = dict(questions[skipped:] + questions[:skipped])
         message.routing.tokens -= round(settings.DAILY_TOKENS * KEPT_FOR_LISTINGS)
 
 
@@ -50,6 +53,7 @@ def keep_annotations(task: Task, result: Result, origin: Origin) -> Counter[str]
     if annotations.due_ads().exists():
         task.state = Task.State.QUEUED
     if result.problem and not result.annotations:
+        task.input["troubles"] = task.input.get("troubles", 0) + 1
         Task.objects.filter(pk=task.pk).update(not_before=origin.now + AFTER_TROUBLE)
     return tally
 

@@ -49,7 +49,7 @@ def message_for(lease: Lease) -> Message:
     _add_robots(message)
     add_routing(message, task)
     if task.kind == Kind.ANNOTATE:
-        add_excerpts(message)
+        add_excerpts(message, task)
     elif task.kind == Kind.EMBED:
         from runs.embedding import add_texts
 

@@ -9,6 +9,7 @@ from scraping.contract.errors import Problem
 
 LISTING = ""  # stands in for a job id where a listing is handed over
 BLOCKS_BEFORE_CLOUD = 2
+MODEL_FAILURES = 3  # in one task: one excerpt that is refused must not hold up the others
 Seconds = Annotated[float, Field(ge=0, le=25 * 3600)]
 
 

@@ -165,3 +165,21 @@ def test_it_shows_the_model_only_lines_that_could_answer():
         text=f"{PAY}\n{WORDS}", fields=["salary", "work_mode"]
     )
     assert excerpt("Koch", text, ["experience"]) is None
+
+
+def test_it_gets_past_excerpts_that_are_always_refused(jobcache, internet, job, model, clock):
+    model.failure = model_error(503, "overloaded")
+    jobcache.read(BOARD)
+    clock.shift(timedelta(minutes=1))
+    internet.boards[BOARD] += [
+        FakeJobFactory(text=f"{GERMAN}<p>{WORDS}, heikel {n}.</p>") for n in range(6)
+    ]
+    jobcache.read()
+    model.failure, answer = None, model.answer
+    model.answer = lambda request, asked: (
+        model_error(400, "content_filter") if "heikel" in str(asked) else answer(request, asked)
+    )
+    for _ in range(2):
+        clock.shift(timedelta(minutes=31))
+        jobcache("run")
+    assert Annotation.objects.get().answer == HYBRID
