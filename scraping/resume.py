@@ -8,7 +8,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import CacheEntry, Kind, Message, Request
 from scraping.fetch import pdf
 from scraping.fetch.conditional import conditional, validators
-from scraping.fetch.providers import Providers
+from scraping.fetch.providers import CloudTurn, Providers
 from scraping.fetch.render_text import render_text
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
@@ -31,7 +31,7 @@ class Document:
 
 
 def read_resume(
-    url: str, providers: Providers, known: Document | None = None, *, cloud: bool = False
+    url: str, providers: Providers, known: Document | None = None, *, cloud: CloudTurn | None = None
 ) -> Document:
     """Raises ScrapeError. Only with `cloud` may the link be shown to the Firecrawl cloud."""
     shared_file = direct_download(url)

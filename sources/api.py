@@ -10,6 +10,7 @@ from ninja import Field, Router, Schema, Status
 from ninja.errors import HttpError
 
 from observations.schemas import Error
+from runs.cloud_turns import cloud_turn
 from runs.providers import open_providers
 from scraping.contract.errors import Category, ScrapeError
 from scraping.fetch.pdf import PdfError
@@ -63,7 +64,8 @@ def read_resume(request: Any, body: ResumeRequest) -> Any:
         raise HttpError(429, "Too many résumés are being read. Try again in a few seconds.")
     try:
         with closing(open_providers()) as providers:
-            return resolve_resume(body.url, request.auth.pk, providers, cloud=body.cloud)
+            cloud = cloud_turn if body.cloud else None
+            return resolve_resume(body.url, request.auth.pk, providers, cloud=cloud)
     except ScrapeError as error:
         code = error.code if isinstance(error, PdfError) else CODES.get(error.category)
         refusal = {"code": code or "unavailable", "detail": error.problem.message}

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from scraping.contract.hashing import digest
 from scraping.contract.messages import CacheEntry
-from scraping.fetch.providers import Providers
+from scraping.fetch.providers import CloudTurn, Providers
 from scraping.urls import tidy_url
 from sources.models import Resume
 
@@ -19,7 +19,9 @@ def resumes_of(token_id: int) -> QuerySet[Resume]:
     return Resume.objects.filter(token=token_id).exclude(expires_at__lte=timezone.now())
 
 
-def resolve_resume(link: str, token_id: int, providers: Providers, *, cloud: bool) -> Resume:
+def resolve_resume(
+    link: str, token_id: int, providers: Providers, *, cloud: CloudTurn | None
+) -> Resume:
     """Today's text at a link. Raises BadURL or ScrapeError, and then changes nothing."""
     from scraping.resume import Document, read_resume
 

@@ -1,6 +1,7 @@
 """The ways out to the world that one process shares among its tasks."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from scraping.contract.errors import Category, ScrapeError
+from scraping.contract.messages import Cost
 from scraping.contract.routing import Route
 from scraping.fetch.guard import Guard, GuardedTransport, resolve
 from scraping.fetch.services.browser import Browser
@@ -30,6 +32,9 @@ CLIENTS: dict[str, Callable[..., Any]] = {
     Route.MODEL: LanguageModel,
     Route.EMBEDDER: _embedder,
 }
+
+# A wait for the Firecrawl cloud outside any lease. It gives the credits left, and takes the bill.
+CloudTurn = Callable[[], AbstractContextManager[tuple[int, Cost]]]
 
 
 @dataclass(frozen=True)

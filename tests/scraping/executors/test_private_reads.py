@@ -1,7 +1,11 @@
 """Résumés and imports that plain HTTP cannot read."""
 
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from runs.models import RateKey
 from tests.support.internet import Reply
 from tests.support.pdfs import text_pdf
 from tests.support.private import DUTIES, Caller, job_page, places_that_hold
@@ -31,6 +35,20 @@ def test_it_shows_the_cloud_a_resume_only_when_asked_to(internet, caller, mode, 
     assert (refusal["code"], cloud.scraped) == ("blocked", [])
     assert "HTTP 403" in refusal["detail"]
     assert caller.post("resumes", url=URL, cloud=True).json()["text"].startswith("Lebenslauf\n")
+
+
+def test_it_counts_a_resume_against_the_clouds_budget_and_spacing(
+    internet, caller, mode, cloud, settings, clock
+):
+    mode("cloud")
+    settings.DAILY_CREDITS, settings.HOST_SPACING = 1, 0.001
+    internet.pages[URL], cloud.pages[URL] = SHELL, CV
+    assert caller.post("resumes", url=URL, cloud=True).status_code == 200
+    assert RateKey.objects.get().free_at > timezone.now() + timedelta(seconds=3)
+    clock.shift(timedelta(seconds=7))
+    refusal = caller.post("resumes", url=f"{URL}?v=2", cloud=True).json()
+    assert "FIRECRAWL_DAILY_CREDITS" in refusal["detail"]
+    assert cloud.scraped == [URL]
 
 
 @pytest.mark.parametrize(

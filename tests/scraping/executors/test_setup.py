@@ -3,6 +3,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from config.environment import read_environment
+from runs.cloud_turns import cloud_turn
 from runs.providers import open_providers
 from scraping.contract.errors import ScrapeError
 from scraping.contract.routing import Route
@@ -74,14 +75,14 @@ def test_it_shows_an_outside_service_no_private_host_even_if_allowed():
             providers.check_address(url, route)
 
 
-def test_it_renders_a_private_page_in_the_cloud_only_when_asked(internet, mode, local, cloud):
+def test_it_renders_a_private_page_in_the_cloud_only_when_asked(db, internet, mode, local, cloud):
     mode("hybrid")
     local.pages[CV], cloud.pages[CV] = WALL, "<h1>Lebenslauf</h1><p>Köchin seit 2015</p>"
     with pytest.raises(ScrapeError, match="403"):
         render_text(open_providers(), CV)
     assert cloud.requests == []
-    assert render_text(open_providers(), CV, cloud=True) == "Lebenslauf\nKöchin seit 2015"
+    assert render_text(open_providers(), CV, cloud=cloud_turn) == "Lebenslauf\nKöchin seit 2015"
     assert [call["storeInCache"] for call in local.calls() + cloud.calls()] == [False] * 3
     cloud.credits = 50
     with pytest.raises(ScrapeError, match="FIRECRAWL_CREDIT_RESERVE"):
-        render_text(open_providers(), CV, cloud=True)
+        render_text(open_providers(), CV, cloud=cloud_turn)
