@@ -13,13 +13,14 @@ from scraping.pages.document import Document, Element, line_of, without
 from scraping.pages.evidence import CORE, is_an_ad, parts_of_an_ad
 from scraping.pages.jobposting import lasting, title_of, url_of
 from scraping.pages.structured import postings
-from scraping.pages.words import AD_PARTS, could_be_a_title, has_title_mark, plain, title_strength
+from scraping.pages.words import Words, could_be_a_title, has_title_mark, plain, title_strength
 from scraping.urls import plain_form
 
 MARK = "ad="
 TITLE_TAGS = ("h1", "h2", "h3", "h4", "h5", "summary", "button", "dt", "strong", "b", "a")
 TITLE_NAME = re.compile(r"title|titel|head(?:er|ing|line)|toggler", re.IGNORECASE)
-MAX_KINDS = 6
+MAX_KINDS = 4
+NO_TITLE = Words("tasks", "profile", "offer", "errand")
 
 
 def inline_ads(document: Document, fetched_at: datetime) -> dict[str, dict[str, Any]]:
@@ -55,16 +56,18 @@ def _written(document: Document) -> list[tuple[str, dict[str, Any]]]:
     body = without(document.body, is_furniture)
     headings: dict[object, set[str]] = defaultdict(set)
     for element in filter(_is_heading, body.iter(*TITLE_TAGS, "div", "span", "p")):
-        if could_be_a_title(text := line_of(element)) and not AD_PARTS.within(text):
+        is_title = could_be_a_title(text := line_of(element))
+        if is_title and (has_title_mark(text) or not NO_TITLE.within(text)):
             headings[element.tag, element.get("class", "").partition(" ")[0]].add(text)
             headings[element.tag].add(text)
     lines = element_text(body).splitlines() if headings else []
     named = {kind: set(filter(title_strength, titles)) for kind, titles in headings.items()}
     kinds = sorted(filter(named.get, named), key=lambda kind: -len(named[kind]))[:MAX_KINDS]
-    # A heading that names no occupation is a title if it stands among titles, over a whole ad.
-    ways = [named[kind] for kind in kinds]
-    ways += [named[kind] | _over_whole_ads(lines, headings[kind]) for kind in kinds]
-    return max((_sections(lines, titles) for titles in ways), key=len, default=[])
+    ways = [_sections(lines, named[kind]) for kind in kinds]
+    # A heading that names no occupation is a title if it stands among titles, each over a whole ad.
+    mixed = (_sections(lines, headings[kind]) for kind in kinds if headings[kind] != named[kind])
+    ways += filter(_are_whole, mixed)
+    return max(ways, key=len, default=[])
 
 
 def _is_heading(element: Element) -> bool:
@@ -73,8 +76,9 @@ def _is_heading(element: Element) -> bool:
     return element.tag in TITLE_TAGS or bool(TITLE_NAME.search(element.get("class", "")))
 
 
-def _over_whole_ads(lines: list[str], titles: set[str]) -> set[str]:
-    return {title for title, raw in _sections(lines, titles) if parts_of_an_ad(raw["text"]) >= CORE}
+def _are_whole(ads: list[tuple[str, dict[str, Any]]]) -> bool:
+    is_named = any(title_strength(title) for title, _ in ads)
+    return is_named and all(parts_of_an_ad(raw["text"]) >= CORE for _, raw in ads)
 
 
 def _sections(lines: list[str], titles: set[str]) -> list[tuple[str, dict[str, Any]]]:

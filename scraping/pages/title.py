@@ -21,6 +21,7 @@ MAX_HEADINGS = 60
 RANKS = {"h1": 3, "h2": 1, "h3": 0, "h4": 0}
 TITLE_NAME = re.compile(r"(job|position|vacancy|stellen?|posting)[-_]*(title|titel|headline)")
 TITLE_BREAK = re.compile(r" [|–—·•»:-]+(?: |$)|(?<!\d): ")
+OPEN_END = re.compile(r"(?::|\b(?:eine?|einen|als|an?|une?|una)(?:\W\w{1,2}\)?)?)$")
 ABOUT = re.compile(r"(?:about|uber|a propos|meet|chi siamo) ")
 COMPANY = re.compile(r"(?:\S+ ){1,4}(?:AG|GmbH|SA|S\.A\.|Sàrl|Sagl|SE|KG|Ltd\.?|Inc\.?|S\.p\.A\.)")
 
@@ -83,7 +84,8 @@ def _is_a_line(element: Element) -> bool:
 def _is_announced(heading: Element) -> bool:
     """By a sentence that it ends: "We are looking for a"."""
     before = "".join(line_of(part) for part in islice(heading.itersiblings(preceding=True), 1))
-    return len(before) < 300 and SEEKING.within(re.split(r"[!?]|(?<!\d)\.", before)[-1])
+    is_open = len(before) < 300 and OPEN_END.search(before)
+    return bool(is_open) and SEEKING.within(re.split(r"[!?]|(?<!\d)\.", before)[-1])
 
 
 def _parts(name: str) -> list[str]:

@@ -27,6 +27,7 @@ def ad_of(main, title="Talwerk", path="/jobs/4412"):
         ("<h2>Wir verwenden Cookies</h2><h2>Sigrist</h2>", "Talwerk", "Sigrist"),
         ("<font size=4><b>Verkäuferin</b></font><br>", "Bäckerei Müller", "Verkäuferin"),
         ("<h1>Gutes von hier</h1><p>Wir suchen:</p><h2>Sigrist</h2>", "Talwerk", "Sigrist"),
+        ("<h1>Sigrist</h1><p>Wir suchen dich</p><h2>Freu dich darauf</h2>", "Talwerk", "Sigrist"),
     ],
 )
 def test_it_takes_no_banner_shop_or_slogan_for_the_title(top, tab, title):
@@ -119,6 +120,13 @@ def test_it_reads_an_ad_of_an_accordion_whose_title_names_no_occupation():
     assert found(html(main, "Jobs")) == [*INLINE, "/karriere#ad=gute-seele"]
 
 
+def test_it_makes_no_ad_of_a_subheading_or_of_a_call_for_open_applications():
+    opening = f"<h2>{TITLES[0]}</h2><p>Wir suchen per sofort eine Person für unser Team im Tal.</p>"
+    assert found(html(f"{opening}<h2>Darum geht es</h2>{AD}", "Jobs")) == INLINE[:1]
+    call = f"<h2>Spontanbewerbung als Mitarbeiter</h2>{AD}"
+    assert found(listing(JOBS, call)) == list(JOBS)
+
+
 def test_it_reads_ads_on_the_page_beside_linked_ones_and_none_twice():
     main = "".join(f"<h2>{title}</h2>{AD}" for title in TITLES) + link("/jobs/7", TITLES[1])
     assert found(html(main, "Jobs")) == ["/jobs/7", INLINE[0]]
@@ -141,6 +149,7 @@ def test_it_takes_no_copy_or_form_for_a_second_job(twin):
     ("main", "url"),
     [
         (link("/jobs/qa", "Tester"), "/jobs/qa"),
+        (link("/uploads/Annonce_12.pdf", "Télécharger"), "/uploads/Annonce_12.pdf"),
         (link("/aktuelles/wir-suchen-sigrist", "Sigrist"), "/aktuelles/wir-suchen-sigrist"),
         (f"<div><p>Coiffeuse 60%</p></div><div>{link('/kopie', 'Mehr erfahren')}</div>", "/kopie"),
     ],
