@@ -1,8 +1,10 @@
 """nDCG@10 on model-labelled queries in four languages, beside plain PostgreSQL search.
 
 Run: python -m benchmarks.search_quality EMPTY_DATABASE_URL
+With JOBCACHE_EMBEDDER set, it also scores hybrid search.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from math import log2
@@ -67,8 +69,33 @@ def scores(system: Callable[[str], tuple[int, list[int]]]) -> list[float]:
     return [*map(mean, every.values()), mean(s for of in every.values() for s in of), mean(own)]
 
 
+def ask_hybrid(text: str) -> tuple[int, list[int]]:
+    from observations.search.find import search
+    from observations.search.query import Query
+
+    results = search(Query(q=text, mode="hybrid", facets=[]))
+    return results["total"], [int(ad["ad_id"]) for ad in results["hits"]]
+
+
+def embed() -> None:
+    """By the product's own task, which follows the change feed."""
+    from observations.bulk import write
+    from observations.models import Ad, AdVector, Observation
+    from runs.models import Run
+    from runs.worker import Worker
+    from sources.models import JobSource
+
+    JobSource.objects.update(paused=True)  # they are invented, and must not be read
+    write([Observation(ad=ad, number=1, kind="opened") for ad in Ad.objects.all()])
+    Worker(Run.Trigger.SHIFT).work()
+    assert AdVector.objects.count() == Ad.objects.count(), "Embedding failed."
+
+
 def report() -> None:
     fill(ads())
+    if os.environ.get("JOBCACHE_EMBEDDER"):
+        embed()
+        SYSTEMS["JobCache, hybrid"] = ask_hybrid
     fill_plain(ads())
     print(f"{len(lines('ads.txt'))} ads, {len(lines('queries.txt'))} queries")
     print("| |", " | ".join([*CONFIGS, "All", "All, within the query's language"]), "|")
