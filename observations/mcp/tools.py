@@ -89,7 +89,7 @@ class SourceHealth(Arguments):
 
     def answer(self) -> Json:
         sources = JobSource.objects.with_state()
-        counts = dict(sources.values_list("state").annotate(Count("id")))
+        counts = dict(sources.values_list("state").annotate(Count("id")))  # type: ignore[misc]
         wanted = sources.filter(Q(state=self.state) if self.state else Q(), id__gt=self.after)
         page = list(wanted.order_by("id")[:SOURCES_ON_A_PAGE])
         return {

@@ -52,7 +52,7 @@ def closeness(table: Table, vector: Vectors, rows: Ints) -> Floats:
     found = cosines(table, vector, rows)
     best = found.max(initial=0)
     least = max(LEAST_COSINE, LEAST_SHARE * best)
-    return (found - least).clip(min=0) / max(best - least, 1e-9)
+    return np.asarray((found - least).clip(min=0) / max(best - least, 1e-9))
 
 
 def similar(ad_id: str, query: SimilarQuery) -> Similar:

@@ -14,12 +14,14 @@ from observations.export import ads_to_export, csv_lines, json_lines, table_line
 from observations.search.find import Results, search
 from observations.search.query import MAX_QUERY, BadQuery, F, Filters, Query, TrendQuery, read_query
 from observations.search.trend import Week, trend
+from observations.semantic.setup import model_name
 
 ONE_CHOICE = ("workload", "salary", "age")
 SHOWN_CHOICES = 6
 MENUS = {
     ("radius", "Radius"): {"10": "10 km", "": "25 km", "50": "50 km", "100": "100 km"},
     ("status", "Status"): {"": "Open", "closed": "Closed", "all": "Open and closed"},
+    ("mode", "Finding"): {"": "By words", "roles": "Also translations"},
     ("sort", "Order"): {"": "Best first", "newest": "Newest first"},
 }
 
@@ -114,6 +116,8 @@ def _as_typed_so_far(request: HttpRequest, query: Query) -> Results:
 def _menus(request: HttpRequest) -> Iterator[tuple[str, str, str, dict[str, str]]]:
     for (name, label), options in MENUS.items():
         chosen = request.GET.get(name, "")
+        if name == "mode" and model_name():
+            options = options | {"hybrid": "Also by meaning"}
         yield name, label, chosen, options | {chosen: options.get(chosen, chosen)}
 
 

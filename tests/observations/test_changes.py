@@ -9,10 +9,13 @@ from django.utils import timezone
 from observations import feed
 from observations.changes import changes_after
 from observations.ledger import Ledger, Origin
-from observations.models import Feed, Job, Observation
+from observations.models import Feed, Job, Observation, RoleLink
+from observations.roles import links
+from observations.roles.reduction import reduce_roles
 from observations.transactions import retried
 from tests.support.factories import FRENCH
 from tests.support.product import cell
+from tests.support.roles import JOB, ON_SITE, Publisher
 
 
 def follow(api, cursor="", limit=2):
@@ -64,6 +67,25 @@ def test_it_keeps_a_copy_that_began_as_an_export(api, publish, jobcache, tmp_pat
     assert copy == copy_of(jobcache.ads("all"))
     assert api("changes", cursor="now").json()["cursor"] == changes[-1]["cursor"]
     assert jobcache("export", "--cursor-to", tmp_path / "no" / "cursor").code == 2
+
+
+def test_it_tells_when_roles_are_linked_and_parted(api, jobcache, internet, clock):
+    publisher = Publisher(jobcache, internet)
+    publisher.board(JOB)
+    publisher.page(ON_SITE, JOB)
+    (first, copy), cursor = follow(api)
+    for step in (reduce_roles, lambda: links.reject(RoleLink.objects.get().pk, by="test")):
+        clock.shift(timedelta(days=1))
+        step()
+
+    changes = [c for c in follow(api, cursor)[0] if c["ad_id"] == copy["ad_id"]]
+    roles = [api(f"ads/{copy['ad_id']}", as_of=f"2027-03-0{n}").json()["role_id"] for n in "123"]
+
+    assert [(c["kind"], c["reason"]) for c in changes] == [
+        ("linked", first["role_id"]),
+        ("unlinked", copy["role_id"]),
+    ]
+    assert roles == [copy["role_id"], first["role_id"], copy["role_id"]]
 
 
 def test_it_refuses_a_cursor_that_a_restored_store_never_gave(api, publish):

@@ -1,11 +1,16 @@
 import os
+from dataclasses import replace
 
 import pytest
 from django.db import connection
 
+from observations.models import RoleLink
+from observations.roles import links
+from observations.roles.reduction import reduce_roles
 from observations.semantic import nearest, pgvector
-from tests.support.factories import FRENCH, jobs
+from tests.support.factories import BOARD, FRENCH, jobs
 from tests.support.product import cell
+from tests.support.roles import JOB, ON_SITE, Publisher
 from tests.support.searching import ask, found, ranked, saying
 from tests.support.services import configure, model_error
 
@@ -59,6 +64,24 @@ def test_it_finds_an_ad_by_the_words_of_its_translation(jobcache, internet):
     assert found("bäckerin", language="fr") == []
     assert found("bäckerin", language="fr", mode="roles") == ["Boulangère"]
     assert found("bäckerin", mode="roles") == ["Bäckerin"]
+
+
+def test_it_finds_an_ad_by_the_words_of_a_linked_copy(jobcache, internet):
+    publisher = Publisher(jobcache, internet)
+    publisher.board(JOB)
+    publisher.page(ON_SITE, replace(JOB, text=f"{JOB.text}<p>Mit Abacus.</p>"))
+    assert found("abacus", source=BOARD, mode="roles") == []
+    reduce_roles()
+    links.accept(RoleLink.objects.get().pk, by="test")
+    assert found("abacus", source=BOARD, mode="roles") == [JOB.title]
+
+
+def test_it_offers_meaning_in_the_console(kitchen, client, operator, settings):
+    client.force_login(operator)
+    assert "Cuisinier" in client.get("/search/", {"q": "koch", "mode": "hybrid"}).text
+    assert "Also by meaning" in client.get("/search/").text
+    configure(settings)
+    assert "Also by meaning" not in client.get("/search/").text
 
 
 def test_it_gives_similar_ads(kitchen, api):
