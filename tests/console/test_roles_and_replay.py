@@ -1,12 +1,15 @@
 from dataclasses import replace
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from observations.models import Ad, RoleLink
 from observations.roles.reduction import reduce_roles
 from scraping.identity import role_id_from_url
 from sources.models import JobSource
+from tests.console.test_query_budgets import BUDGET
 from tests.support.roles import JOB, ON_BOARD, ON_SITE, Publisher
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -65,3 +68,27 @@ def test_it_previews_a_replay_and_then_applies_it(jobcache, internet, console):
     jobcache("run")
     assert "applied" in console.get(applied).text
     assert Ad.objects.get().cell("workload") == {"min": 80, "max": 100}
+
+
+def test_it_asks_no_more_of_the_database_for_more_links_and_changes(jobcache, internet, console):
+    def queries(count):
+        publish = Publisher(jobcache, internet)
+        publish.board(*(replace(JOB, id=number) for number in range(1, count + 1)))
+        reduce_roles()
+        for ad in Ad.objects.all():
+            ad.fields.pop("workload", None)  # as an older rule left it
+            ad.save()
+        preview = console.post("/replay/")["Location"]
+        jobcache("run")
+        counts = []
+        for path in ("/review/", f"/roles/{role_id_from_url(ON_BOARD)}/", "/replay/", preview):
+            console.get(path)  # fills Django's own caches
+            with CaptureQueriesContext(connection) as captured:
+                assert console.get(path).status_code == 200
+            counts.append(len(captured))
+        return counts
+
+    few = queries(2)
+    assert queries(5) == few
+    assert RoleLink.objects.count() > 3
+    assert max(few) <= BUDGET
