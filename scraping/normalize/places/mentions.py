@@ -39,7 +39,7 @@ class Mention:
 
 
 def mentions_in(text: str) -> Iterator[Mention]:
-    text = STREET.sub(lambda street: "," * len(street[0]), text)
+    text = STREET.sub(_blanked, text)
     words = list(WORD.finditer(text))
     keys = [name_key(word[0]) for word in words]
     at = 0
@@ -52,6 +52,12 @@ def mentions_in(text: str) -> Iterator[Mention]:
         )
         yield mention
         at += size
+
+
+def _blanked(street: re.Match[str]) -> str:
+    """Davos Platz is a town."""
+    is_a_town = gazetteer().knows(name_key(street[0].lstrip("0123456789 ")))
+    return street[0] if is_a_town else "," * len(street[0])
 
 
 def _longest_name(text: str, words: list[re.Match[str]], keys: list[str], at: int) -> int:

@@ -42,6 +42,10 @@ def test_it_reads_the_value_and_quotes_the_ad(observed, field, line):
         assert observation.language == expected
         return
     claim = observation.fields.get(field, {})
+    if field == "locations":
+        first = claim["cell"][0]
+        assert f"{first.get('country', '-')} {first.get('canton', '-')}" == expected
+        return
     assert written(field, claim.get("cell")) == expected
     if claim:
         assert claim["method"] == "rule"
