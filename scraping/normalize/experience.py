@@ -74,7 +74,8 @@ def _is_experience(years: Duration, hits: Hits) -> bool:
         return True
     is_bounded = years.is_open or years.high or open_end(line, years.start, years.end) == "min"
     names_a_field = FIELDS.find(line).after(years.end, "field", within=0)
-    return bool(is_bounded and names_a_field and not years.in_months)
+    is_a_need = is_bounded or hits.after(years.end, "seeking", within=6, clause=True)
+    return bool(is_a_need and names_a_field and not years.in_months)
 
 
 def _is_a_span_of_time(years: Duration, hits: Hits) -> bool:

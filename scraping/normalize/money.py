@@ -28,6 +28,8 @@ JOIN = re.compile(
     rf"(?:--?|/|~|{any_of('salary', 'range')}\b)?(?<=[^ .])\.? *"
 )
 DASH_OR_WORD = re.compile(rf"(?:-|/|~|\b{any_of('salary', 'range')})\.? *$")
+# "Minimum CHF 80'000, maximum CHF 90'000"
+MAXIMUM = re.compile(rf"[ .,;/-]*{any_of('salary', 'maximum')}[.:]* *")
 WIDEST_RANGE = 6
 
 
@@ -77,7 +79,8 @@ def _is_range(line: Passage, first: Sum, second: Sum) -> bool:
     gap = line.folded[first.end : second.start]
     if not gap.strip() and line.folded[first.end - 1] == "-":
         gap = "-"  # in "4'800.- 5'400.-" one dash does both jobs
-    if first.high is not None or not (DASH_OR_WORD.search(gap) and JOIN.fullmatch(gap)):
+    is_joined = (DASH_OR_WORD.search(gap) and JOIN.fullmatch(gap)) or MAXIMUM.fullmatch(gap)
+    if first.high is not None or not is_joined:
         return False
     if len({first.currency, second.currency} - {"", "?", "$"}) > 1:
         return False

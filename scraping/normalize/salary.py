@@ -12,7 +12,7 @@ from scraping.normalize.passage import Passage
 from scraping.normalize.posting import Pay
 from scraping.normalize.ranges import ends, open_end
 from scraping.normalize.remembered import remembered
-from scraping.normalize.terms import Hit, Hits, Terms
+from scraping.normalize.terms import Hit, Hits, Terms, any_of
 from scraping.normalize.text import clean_line
 
 # What a wage can be, in francs, euros, pounds or dollars.
@@ -30,11 +30,14 @@ TOPICS = ("pay", "paying", "total", "other")
 A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 
 LABELS = Terms("salary", "label")
-CONTEXT = Terms("salary", without=("cue", "label", "millions", "range", "inside a range"))
+IN_PATTERNS = ("heading", "millions", "range", "maximum", "inside a range")
+CONTEXT = Terms("salary", without=("cue", "label", *IN_PATTERNS))
 PERIOD_NAMES = Terms("salary", *PERIODS)
+HEADING = re.compile(rf"(?:- )?{any_of('salary', 'heading')} ?:")
 LISTED = re.compile(r"- [^:]*:|- .{60}")
+NO_CONJUNCTION = re.compile(r"è|(?<=\w[·.(/-])e\b")
 DIGIT = re.compile(r"\d")
-THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:[x×*] ?1[234]\b|1[234] ?[x×])")
+THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:(?:[x×*]|mal|fois) ?1[234]\b|1[234] ?[x×])")
 UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 
@@ -115,6 +118,8 @@ def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: b
     is_gross = bool(hits.around(found, "gross", within=2))
     if left and left.kind != "other" and left.end < previous_end:
         left = None  # it names an earlier sum
+    if heading := HEADING.match(hits.passage.folded):
+        is_heading, left = True, left if left and left.end > heading.end() else None
     if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
         topic = right.kind
     elif left:
@@ -149,13 +154,17 @@ def _named_after(found: Sum, hits: Hits) -> Hit | None:
         return None
     if right.kind == "paying" and hits.before(found.start, *TOPICS):
         return None
+    verb = hits.after(found.end, "offer")
+    if verb and verb.end <= right.start and hits.before(found.start, "pay", within=2):
+        return None  # "besides a salary of CHF 80'000 you get expenses"
     return next((hit for hit in hits.of("pay") if hit[:2] == right[:2]), right)
 
 
 def _is_an_extra(found: Sum, hits: Hits) -> bool:
     """The second half of "a fair salary and CHF 2'000 for your bike"."""
     also = hits.before(found.start, "also", within=3)
-    if not also or hits.passage.text[also.start : also.end] == "è":
+    # The Italian "e" is "and", but not as "è" or at the end of "rémunéré·e".
+    if not also or NO_CONJUNCTION.match(hits.passage.text, also.start):
         return False
     return found.low < 10_000 and not hits.after(also.end, "pay", "paying")
 

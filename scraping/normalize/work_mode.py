@@ -9,7 +9,7 @@ from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
 from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Terms, and_maybe, whole_words
-from scraping.normalize.work_places import WEEK, WEEKLY, Mentions
+from scraping.normalize.work_places import DAYS_A_MONTH, WEEK, WEEKLY, Mentions
 
 LABELS = Terms("work_mode", "label")
 ANSWERS = Terms("work_mode", "answer", "denial", "whole", "part")
@@ -85,8 +85,11 @@ def _of_denial(hit: Hit, said: Mentions) -> Reading | None:
     if hit.meaning == "onsite":
         return None
     if hit.meaning == "hybrid" or said.is_whole(hit):  # "not fully remote, but two days a week"
-        is_weekly = said.counts_days and WEEKLY.search(said.line.folded)
-        return ("hybrid", Weight.HINT) if is_weekly else None
+        folded = said.line.folded
+        is_weekly = said.counts_days and WEEKLY.search(folded)
+        is_partly = hit.meaning != "hybrid" and said.context.of("part")
+        is_hybrid = is_weekly or (is_partly and not ALL_WEEK.search(folded))
+        return ("hybrid", Weight.HINT) if is_hybrid else None
     if hit.meaning == "home":
         return "onsite", Weight.STATEMENT
     # A form's "Remote: No" is also the answer for a hybrid job.
@@ -104,7 +107,7 @@ def _of_hybrid(hybrid: Hit, said: Mentions) -> Reading | None:
 def _of_share(away: Hit, said: Mentions) -> Reading | None:
     """Where the sentence says how much of the time is spent away."""
     onsite, is_remote = said.affirmed.get("onsite"), away.meaning == "remote"
-    is_rare = bool(said.context.of("rarely"))
+    is_rare = said.context.of("rarely") and not DAYS_A_MONTH.search(said.line.folded)
     if any(said.is_whole(hit) for hit in said.affirmed.values() if hit is not onsite):
         comes_in_weekly = onsite and _is_split(said) and WEEK.search(said.line.folded)
         return "hybrid" if comes_in_weekly else "remote", Weight.DETAIL

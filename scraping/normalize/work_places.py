@@ -14,12 +14,17 @@ DEGREE = Terms("work_mode", "whole", "no", "not", "no after", "denial", "ignore"
 WEEK = whole_words("work_mode", "week")
 YEAR = whole_words("work_mode", "year")
 SOME_TIME = whole_words("work_mode", "some time")
+MEETING = whole_words("work_mode", "meeting")
 ADJECTIVE = whole_words("work_mode", "adjective")
+DAYS_A_MONTH = re.compile(  # as many as make a day or more in each week
+    rf"\b(?:[46-9]|1[0-5]) {any_of('work_mode', 'days')} (?:\w+ ){{0,3}}"
+    + any_of("work_mode", "a month")
+)
 SOME_DAYS = re.compile(
     rf"\b{any_of('work_mode', 'few')}(?:[-/ ]+\w+)??\+?[ -]?"
     rf"(?<![a-z]){any_of('work_mode', 'days')}\b"
     rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{1,2}}{WEEK.pattern}"
-    r"|(?<!\d)[1-9]\d ?(?:%|prozent)"
+    rf"|(?<!\d)[1-9]\d ?(?:%|prozent)|{DAYS_A_MONTH.pattern}"
 )
 WEEKLY = re.compile(rf"\b(?:a|per|pro|die|par|alla?) {WEEK.pattern}")
 NO_NOUN = re.compile(rf"$| ?[^a-z -]| -|-$| {any_of('work_mode', 'next')}\b")
@@ -103,7 +108,8 @@ class Mentions:
         if self.is_heading or line.count_words() <= 3:
             is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
             return bool(is_apart or not context.around(hit, "duty", within=0))
-        if context.around(hit, "duty", within=6):
+        duty = context.around(hit, "duty", within=6)
+        if duty and not (MEETING.fullmatch(context.says(duty)) and WEEK.search(line.folded)):
             return False
         if hit.meaning == "hybrid":  # not "a hybrid of sales and support"
             is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)

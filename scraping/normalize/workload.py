@@ -17,7 +17,7 @@ LEAST = 10
 PERCENT = r"(?: ?%|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
 TO = rf" ?{any_of('workload', 'to')} ?"
 SHARE = re.compile(
-    rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:{TO}\d\d{PERCENT}?)??"
+    rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:(?:{TO}|, )\d\d{PERCENT}?){{0,3}}?"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
 WITHOUT_SIGN = re.compile(
@@ -90,7 +90,8 @@ def _by_the_next_words(share: Hit, hits: Hits) -> bool | None:
         is_named = hits.before(share.start, "workload", within=2)
         return bool(is_named) if right.kind == "other" else None
     if right.kind == "job":
-        return not hits.before(share.start, "other", within=2)
+        is_both = right._replace(kind="other") in hits  # a "Baustelle" is no "Stelle"
+        return not (is_both or hits.before(share.start, "other", within=2))
     return right.kind == "workload"
 
 

@@ -196,7 +196,7 @@ def test_it_quotes_the_ad_whatever_words_it_is_made_of(observed):
         return "".join(part + generator.choice([" ", " ", "", "\n", ". "]) for part in parts)
 
     claims = 0
-    for _ in range(600):
+    for _ in range(700):
         fields = observed(jumble(20), f"A {jumble(2)}").fields
         sources = (fields["title"]["cell"], fields["description"]["cell"])
         for claim in fields.values():
