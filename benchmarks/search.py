@@ -66,7 +66,8 @@ def main(database: str, program: str, folder: Path, ads: int, queries: int, seed
         def on_meilisearch(text: str, canton: str) -> tuple[float, tuple[int]]:
             """By its own clock, which leaves HTTP out as ours does, and drops fractions."""
             answer = rivals.ask_meilisearch(meilisearch, text, canton)
-            return answer["processingTimeMs"] + 0.5, (answer["estimatedTotalHits"],)
+            total = sum(answer["facetDistribution"]["language"].values())  # its own stops at 1,000
+            return answer["processingTimeMs"] + 0.5, (total,)
 
         contestants = {
             "JobCache on SQLite": on(sqlite, ask, rivals.FACETS),

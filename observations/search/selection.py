@@ -42,7 +42,8 @@ class Selection:
 
     def rows_without(self, ignored_filter: str) -> Ints:
         masks = [mask for name, mask in self.passes.items() if name != ignored_filter]
-        return self.unfiltered.compress(np.all(masks, axis=0)) if masks else self.unfiltered
+        rows: Ints = self.unfiltered[np.all(masks, axis=0)] if masks else self.unfiltered
+        return rows
 
 
 def selected_ads(filters: Filters) -> Iterator[Json]:

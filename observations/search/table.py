@@ -37,7 +37,8 @@ class Table:
     def rows_of(self, ids: Ints) -> Ints:
         """An entry that was written since the table was brought up to date is left out."""
         at, is_known = self._look_up(np.sort(ids))
-        return self._by_id.take(at[is_known])
+        rows: Ints = self._by_id[at[is_known]]
+        return rows
 
     def load(self, entries: QuerySet[SearchEntry]) -> None:
         stamp = self.stamp
