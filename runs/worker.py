@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 MAX_HOSTS = 200  # a thread each, which mostly waits
 POLL_SECONDS = 0.1
+BUSY_POLL_SECONDS = 0.3  # a task that ends wakes the loop anyway
 CHORE_SECONDS = 1
 MAX_TASK_SECONDS = 300
 
@@ -96,7 +97,8 @@ class Worker:
                 if not broker.has_work(self.only):
                     return
             with suppress(Empty):
-                self._submit(session, self._finished.get(timeout=POLL_SECONDS))
+                pause = BUSY_POLL_SECONDS if self._running else POLL_SECONDS
+                self._submit(session, self._finished.get(timeout=pause))
 
     def _do_chores(self, session: Session) -> None:
         if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
