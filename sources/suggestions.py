@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 from scraping import adapters
 from scraping.adapters.base import Authority
 from scraping.contract.messages import Board
-from scraping.pages.paths import is_home
 from sources.catalog import mirror_registry
 from sources.models import JobSource, Suggestion
 from sources.services import identity_of
@@ -33,7 +32,11 @@ def suggest(source: JobSource, boards: list[Board], *, is_all: bool) -> None:
 
 def obvious_board(source: JobSource, boards: list[Board]) -> Board | None:
     """The board that a source added as a bare domain is meant to read, if there is no doubt."""
-    if source.family_id != adapters.PAGE or not is_home(source.url) or urlsplit(source.url).query:
+    if source.family_id != adapters.PAGE:
+        return None
+    from scraping.pages.paths import is_home  # it loads the word lists, which a board never needs
+
+    if not is_home(source.url) or urlsplit(source.url).query:
         return None
     own = [board for board in boards if _is_an_employers(board)]
     if len(own) != 1 or source.suggestions.filter(url=own[0].url, dismissed=True).exists():

@@ -2,7 +2,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import httpx
@@ -10,7 +10,9 @@ from lxml import etree
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Request
-from scraping.pages.document import Document, decode
+
+if TYPE_CHECKING:
+    from scraping.pages.document import Document
 
 
 @dataclass
@@ -30,7 +32,9 @@ class Response:
         return cls(request, url, status, markup.encode(errors="replace"), headers)
 
     @cached_property
-    def document(self) -> Document:
+    def document(self) -> "Document":
+        from scraping.pages.document import Document, decode  # an API's answer needs no HTML parser
+
         return Document(self.url, decode(self.body, self.headers.get("Content-Type", "")))
 
     def json(self) -> Any:
