@@ -35,7 +35,7 @@ def apply_reading(
                 _update_ad(ledger, ad, facts, voice, leads)
     if leads:
         job.strength, job.translations = voice.strength, "\n".join(reading.translations)
-        _settle_languages(ledger, job, [o.language for o in reading.observations], ads)
+        _settle_languages(ledger, job, reading, ads)
     if ledger.origin.cause != Cause.REPLAY:
         job.fetched_at = job.fetched_at if is_late else reading.fetched_at
         ledger.payloads.append(
@@ -102,9 +102,10 @@ def _update_ad(
 
 
 def _settle_languages(
-    ledger: Ledger, job: Job, published: list[str], before: dict[str, Ad]
+    ledger: Ledger, job: Job, reading: messages.Reading, before: dict[str, Ad]
 ) -> None:
     """A language that gives way to another was corrected. One that just goes was withdrawn."""
+    published = [observation.language for observation in reading.observations]
     retired = (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN)
     arrived = [
         ad
@@ -123,5 +124,5 @@ def _settle_languages(
             continue
         if arrived:
             ledger.supersede(ad, arrived[0])
-        elif ad.status == Status.OPEN:
+        elif ad.status == Status.OPEN and not reading.lacks_translations:
             ledger.close_ad(ad, CloseReason.WITHDRAWN)

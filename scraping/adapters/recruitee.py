@@ -124,6 +124,7 @@ def _posting(offer: Any, language: str, text: Any) -> Posting:
         description=sections(*((None, text.get(n)) for n in ("description", "requirements"))),
         url=offer.get("careers_url"),
         language=language,
+        lacks_translations="translations" not in offer,  # as in the XML feed
         company=offer.get("company_name"),
         places=[Place(*(dig(place, part) for part in parts)) for place in primary_first],
         work_mode=_work_mode(offer),

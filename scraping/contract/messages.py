@@ -173,6 +173,7 @@ class Reading(Model):
     route: str
     credits: Annotated[int, Field(ge=0, lt=10**4)] = 0  # that its fetch has cost
     teaser: bool = False
+    lacks_translations: bool = False
     aliases: list[Link] = Field(default_factory=list, max_length=50)
     translations: list[Link] = Field(default_factory=list, max_length=50)  # by hreflang
     observations: list[Observation] = Field(min_length=1, max_length=50)

@@ -76,6 +76,7 @@ def parse(adapter: Adapter, job: JobRef, evidence: Evidence) -> Reading:
             fetched_at=evidence.fetched_at,
             route=evidence.route,
             teaser=any(posting.teaser for posting in postings),
+            lacks_translations=any(posting.lacks_translations for posting in postings),
             aliases=[url for posting in postings for url in map(web_link, posting.aliases) if url],
             translations=[url for p in postings for url in map(web_link, p.translations) if url],
             observations=list(by_language.values()),

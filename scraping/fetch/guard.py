@@ -6,6 +6,7 @@ import urllib.request
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpcore
 import httpx
@@ -130,7 +131,7 @@ class GuardedTransport(httpx.BaseTransport):
             raise ScrapeError(Category.NOT_PERMITTED, f"{url.scheme}: URLs are not read.")
         self.guard.check_name(url.host)
         proxy = self.proxies.get(url.scheme)
-        if proxy is None or urllib.request.proxy_bypass(url.host):
+        if proxy is None or proxy_bypass_environment(url.host, self.proxy_settings):
             return self.direct.handle_request(request)
         return proxy.handle_request(request)
 

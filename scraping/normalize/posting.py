@@ -45,6 +45,7 @@ class Posting:
     method: Method = "api"
     description_method: Method | None = None  # where it was read otherwise than the rest
     teaser: bool = False  # the description is only the start of the ad
+    lacks_translations: bool = False  # the job may have languages that this payload cannot show
     url: Any = None  # where it differs from the job's
     aliases: list[Any] = field(default_factory=list)
     translations: list[Any] = field(default_factory=list)  # URLs of pages that are not read now

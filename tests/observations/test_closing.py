@@ -6,7 +6,7 @@ from observations.models import Ad, Observation
 from scraping.fake import payloads
 from sources import services
 from sources.models import JobSource
-from tests.support.factories import BOARD, jobs
+from tests.support.factories import BOARD, FRENCH, jobs
 from tests.support.internet import Reply
 
 API = "https://boards-api.greenhouse.io/v1/boards/acme/jobs"
@@ -210,3 +210,17 @@ def test_it_checks_what_a_changed_setting_leaves_out(jobcache, internet, board):
 
     assert (len(jobcache.ads()), jobcache.source()["open_ads"]) == (3, 1)
     assert sum(url.startswith(f"{API}/") for url in internet.urls) == 2
+
+
+def test_it_keeps_translations_open_when_a_feed_cannot_show_them(jobcache, internet):
+    board = "https://acme.recruitee.com"
+    [job] = internet.boards[board] = jobs(1, translations={"fr": {"description": FRENCH}})
+    jobcache.read(board)
+    internet.pages[f"{board}/api/offers/"] = Reply(status=401)
+    internet.pages[f"{board}/api/feeds/offers.xml"] = (
+        f"<offers><offer><id>{job.id}</id><slug>job-{job.id}</slug><title>Neu</title>"
+        f"<description><![CDATA[{job.text}]]></description></offer></offers>"
+    )
+    jobcache.read()
+
+    assert jobcache.titles() == ["Neu", job.title]
