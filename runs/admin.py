@@ -10,10 +10,12 @@ from runs.models import (
     Outage,
     RateKey,
     Replay,
+    Rollup,
     Run,
     ScrapeEvent,
     Session,
     Task,
+    Trend,
 )
 from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
 from sources.admin.filters import OfSource
@@ -57,6 +59,7 @@ class RateKeyAdmin(ReadOnlyAdmin):
 class RunAdmin(LargeTableAdmin):
     list_display = ["__str__", "session__started_at", "trigger", "tasks", "tally"]
     list_filter = ["trigger"]
+    search_fields = ["session__device__name"]
     list_select_related = ["session"]
 
 
@@ -84,6 +87,19 @@ class OutageAdmin(ReadOnlyAdmin):
 class DayTotalAdmin(ReadOnlyAdmin):
     list_display = ["day", "open_ads", "new", "closed", "attempts", "credits", "tokens"]
     list_filter = ["day"]
+
+
+@admin.register(Trend)
+class TrendAdmin(LargeTableAdmin):
+    list_display = ["source", "open_ads"]
+    list_filter = [OfSource]
+    list_select_related = ["source"]
+    search_fields = ["source__url", "source__name"]
+
+
+@admin.register(Rollup)
+class RollupAdmin(ReadOnlyAdmin):
+    list_display = ["at", "next_at", "feed_seq"]
 
 
 @admin.register(Control)
@@ -116,3 +132,4 @@ class ReplayAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "source", "is_dry", "finished_at", "tally"]
     list_filter = [OfSource, "is_dry"]
     list_select_related = ["source"]
+    search_fields = ["source__url", "source__name"]

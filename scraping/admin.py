@@ -50,3 +50,4 @@ class ScrapeRouteAdmin(ReadOnlyAdmin):
 @admin.register(ExecutorPause)
 class ExecutorPauseAdmin(ReadOnlyAdmin):
     list_display = ["route", "until", "category", "reason"]
+    search_fields = ["route", "reason"]

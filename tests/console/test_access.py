@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 from django.urls import get_resolver
 
-from config.groups import VIEWERS
+from config.groups import SHARED_APPS, VIEWERS
 from config.models import ApiToken
 from observations.models import Ad, Read
 from sources.models import Binding, JobSource, OperatorAction, Suggestion
@@ -120,8 +120,16 @@ def test_it_never_shows_an_employers_token(crowd, console):
     assert Binding.objects.get(pk=binding.pk).token == ""
 
 
-def test_it_has_no_page_for_private_rows():
-    assert not {model.__name__ for model in admin.site._registry} & {"Resume", "Import"}
+def test_it_has_a_page_for_every_table_but_the_private_ones():
+    ours = {model for model in apps.get_models() if model._meta.app_label in SHARED_APPS}
+    assert {model.__name__ for model in ours - set(admin.site._registry)} == {"Resume", "Import"}
+
+
+def test_it_searches_every_table(crowd, operator, client):
+    client.force_login(operator)
+    for name, path in console_pages().items():
+        if name.endswith(" list"):
+            assert client.get(path, {"q": Ad.objects.first().url}).status_code == 200, name
 
 
 def test_it_shows_a_new_api_token_once(console):

@@ -11,7 +11,6 @@ from observations.models import (
     Alias,
     Annotation,
     BadResult,
-    Feed,
     Job,
     ObjectRef,
     Observation,
@@ -122,6 +121,3 @@ class BadResultAdmin(ReadOnlyAdmin):
     list_display = ["reported_at", "reason", "query", "reported_by", "resolved_at"]
     list_filter = ["reason", ("resolved_at", admin.EmptyFieldListFilter)]
     search_fields = ["note", "reported_by"]
-
-
-admin.site.register(Feed, ReadOnlyAdmin)

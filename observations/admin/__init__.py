@@ -1,0 +1,3 @@
+from observations.admin import ads, derived
+
+__all__ = ["ads", "derived"]
