@@ -107,7 +107,7 @@ def _add_history(message: Message) -> None:
 
 
 def _not_for_a_look(route: Route) -> Problem:
-    message = f"This needs {route}, which only a source's own reads use."
+    message = f"This needs {route}, which costs money and so is used only to read an added source."
     return Problem(category=Category.NEEDS_SETUP, message=message)
 
 

@@ -2,10 +2,11 @@ from datetime import timedelta
 
 import pytest
 
+from runs.previews import ask_for_preview
 from runs.routing import credits_left
 from scraping.urls import BadURL
 from sources.models import JobSource
-from sources.services import add_source, reconfigure
+from sources.services import add_source, board_of, reconfigure
 from tests.support.factories import BOARD, jobs
 from tests.support.services import firecrawl_error
 
@@ -107,3 +108,25 @@ def test_it_tells_queries_apart_by_meaning(store):
 def test_it_refuses_what_is_no_query(store, text):
     with pytest.raises(BadURL):
         add_source(text, by="test")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        (None, "set FIRECRAWL_API_KEY"),
+        ("cloud", "only to read an added source"),
+        ("local", "1 job"),
+    ],
+)
+def test_it_previews_for_free_or_says_why_not(
+    jobcache, mode, cloud, job, operator, client, name, shown
+):
+    if name:
+        mode(name, FIRECRAWL_LOCAL_SEARCH="true")
+    key = ask_for_preview(board_of(SEARCH))
+    jobcache("run")
+    client.force_login(operator)
+    page = client.get(f"/sources/preview/{key}/").text
+    assert shown in page
+    assert ("No preview" in page) == (name != "local")
+    assert cloud.calls() == []
