@@ -69,7 +69,7 @@ def test_it_sends_a_live_page_to_the_login_once_its_session_ends(client, store):
 def test_it_lets_a_viewer_look_and_change_nothing(crowd, viewer):
     before = everything_stored()
     for name, path in console_pages().items():
-        is_closed = re.match(r"import|admin:(auth|config|django_q)_", name)
+        is_closed = re.match(r"import|report|admin:(auth|config|django_q)_", name)
         assert viewer.get(path).status_code == (403 if is_closed else 200), name
     assert "hx-post" not in viewer.get("/sources/").text
     for path in routes():

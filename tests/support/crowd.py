@@ -1,6 +1,7 @@
 """A store full of sources, ads and history, made with bulk inserts and no reading."""
 
 from datetime import timedelta
+from itertools import pairwise
 from uuid import uuid4
 
 from django.contrib import admin
@@ -9,8 +10,20 @@ from django.urls import reverse
 from django.utils import timezone
 
 from observations.batching import batches
-from observations.models import Ad, Alias, Job, ObjectRef, Observation, Presence, Read, Role
-from runs.models import Device, Lease, RateKey, Run, ScrapeEvent, Session, Task
+from observations.models import (
+    Ad,
+    Alias,
+    BadResult,
+    Job,
+    ObjectRef,
+    Observation,
+    Presence,
+    Read,
+    Role,
+    RoleLink,
+)
+from observations.search.index import index_ads
+from runs.models import Device, Lease, RateKey, Replay, Run, ScrapeEvent, Session, Task
 from runs.statistics.rollup import roll_up
 from scraping.contract.hashing import digest
 from sources.models import JobSource, Suggestion, Tag
@@ -45,6 +58,7 @@ def add_crowd(sources, ads_each, reads_each=4):
     for some in batches(drafts, 100):
         _add_ads(some, ads_each, now)
         _add_reads(some, reads_each, now)
+    Replay.objects.bulk_create(Replay(source=s, is_dry=True, last=0) for s in drafts[::4])
     roll_up()
 
 
@@ -75,6 +89,19 @@ def _add_ads(sources, count, now):
                 rows[type(row)].append(row)
     for model, made in rows.items():
         model.objects.bulk_create(made, batch_size=500)
+    index_ads(rows[Ad])
+    _add_doubts(rows[Ad][::7])
+
+
+def _add_doubts(ads):
+    """Reports of bad results, and pairs of roles that wait for a person."""
+    BadResult.objects.bulk_create(
+        BadResult(ad=ad, query={"q": "werkstatt"}, reason="irrelevant") for ad in ads
+    )
+    RoleLink.objects.bulk_create(
+        RoleLink(first=a.job.role, second=b.job.role, first_ad=a, second_ad=b, state="suggested")
+        for a, b in pairwise(ads)
+    )
 
 
 def _add_reads(sources, count, now):
@@ -123,8 +150,14 @@ def console_pages():
         "role": f"/roles/{ad.job.role_id}/",
         "role links": "/review/",
         "replays": "/replay/",
+        "search": "/search/",
+        "search for a word": "/search/?q=werkstatt",
+        "report": f"/search/report/{ad.pk}/?q=werkstatt",
+        "bad results": "/bad-results/",
         "admin": reverse("admin:index"),
     }
+    if replay := Replay.objects.order_by("pk").first():
+        pages["replay"] = f"/replay/{replay.pk}/"
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         pages[f"{name} list"] = reverse(f"{name}_changelist")
