@@ -31,7 +31,7 @@ NAVIGATION = {
         _link("Actions", "badge", "/admin/sources/operatoraction/", "sources.view_operatoraction"),
     ],
     "Access": [
-        _link("Users", "group", "/admin/auth/", "auth.view_user"),
+        _link("Users", "group", "/admin/auth/user/", "auth.view_user"),
         _link("API tokens", "key", "/admin/config/apitoken/", "config.view_apitoken"),
         _link("API docs", "api", "/api/v1/docs", "observations.view_ad"),
     ],

@@ -11,7 +11,7 @@ admin.site.unregister([Schedule, Success, Failure, OrmQ])
 
 @admin.register(Schedule)
 class ScheduleAdmin(ReadOnlyAdmin):
-    list_display = ["name", "schedule_type", "minutes", "next_run"]
+    list_display = ["name", "schedule_type", "next_run"]
 
 
 @admin.register(Failure)

@@ -24,6 +24,10 @@ from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
 from sources.admin.filters import OfSource
 
 
+def _link(path: str, text: str) -> str:
+    return format_html('<a class="jc-link" href="{}">{}</a>', path, text)
+
+
 class ByJobAdmin(LargeTableAdmin):
     """Searched by what names a job, which takes a few index reads at any size."""
 
@@ -51,7 +55,7 @@ class AdAdmin(ByJobAdmin):
         return ad.cell("company")
 
     def page(self, ad: Ad) -> str:
-        return format_html('<a class="jc-link" href="{}">Trace</a>', reverse("ad", args=[ad.pk]))
+        return _link(reverse("ad", args=[ad.pk]), "Trace")
 
 
 @admin.register(Job)
@@ -64,7 +68,10 @@ class JobAdmin(ByJobAdmin):
 @admin.register(Role)
 class RoleAdmin(ByJobAdmin):
     job_path = "jobs"
-    list_display = ["id", "linked_to_id"]
+    list_display = ["id", "linked_to_id", "page"]
+
+    def page(self, role: Role) -> str:
+        return _link(reverse("role", args=[role.pk]), "Its ads")
 
 
 @admin.register(Observation)

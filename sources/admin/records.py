@@ -16,6 +16,7 @@ class FamilyAdmin(ReadOnlyAdmin):
 @admin.register(Adapter)
 class AdapterAdmin(ReadOnlyAdmin):
     list_display = ["family", "version", "module"]
+    ordering = ["family"]
     search_fields = ["family__label", "module"]
 
 
