@@ -18,14 +18,17 @@ def diff(old: str, new: str) -> list[Piece]:
         if is_same:
             pieces.append(("same", "…\n"))
             continue
-        for is_kept, gone, come in _blocks(_words(before), _words(after), ""):
+        for n, (is_kept, gone, come) in enumerate(_blocks(_words(before), _words(after), "")):
+            if n == 0:
+                gone, come = gone.removeprefix(" "), come.removeprefix(" ")
             pieces += [("same", gone)] if is_kept else [("old", gone), ("new", come)]
         pieces.append(("same", "\n"))
     return [piece for piece in pieces if piece[1]]
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\s*\S+", text)
+    """Each with the space before it. The first gets one too, to equal itself in another place."""
+    return re.findall(r"\s*\S+", f" {text}")
 
 
 def _blocks(old: list[str], new: list[str], glue: str) -> Iterator[tuple[bool, str, str]]:

@@ -65,6 +65,10 @@ def test_it_marks_only_the_words_that_differ():
     ]
 
 
+def test_it_keeps_a_word_that_is_no_longer_the_first():
+    assert diff("Koch", "Junior Koch") == [("new", "Junior"), ("same", " Koch"), ("same", "\n")]
+
+
 def test_it_shows_a_huge_text_as_replaced_whole():
     old, new = "a b\n" * 20_000, "b a\n" * 20_000
     assert [kind for kind, _ in diff(old, new)] == ["old", "new", "same"]
