@@ -196,7 +196,8 @@ class Read(models.Model):
         indexes = [models.Index(fields=["source", "-started_at"], name="read_newest_first")]
 
     def __str__(self) -> str:
-        return f"Read of source {self.source_id} at {self.started_at:%Y-%m-%d %H:%M}"
+        started_at = timezone.localtime(self.started_at)
+        return f"Read of source {self.source_id} at {started_at:%Y-%m-%d %H:%M}"
 
 
 class Observation(AppendOnly):

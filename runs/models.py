@@ -158,7 +158,7 @@ class ScrapeEvent(AppendOnly):
         verbose_name = "attempt"
 
     def __str__(self) -> str:
-        return f"{self.kind} at {self.at:%Y-%m-%d %H:%M:%S}"
+        return f"{self.kind} at {timezone.localtime(self.at):%Y-%m-%d %H:%M:%S}"
 
 
 class Outage(models.Model):
@@ -169,7 +169,7 @@ class Outage(models.Model):
     is_told = models.BooleanField(default=False)
 
     def __str__(self) -> str:
-        return f"Offline from {self.started_at:%Y-%m-%d %H:%M}"
+        return f"Offline from {timezone.localtime(self.started_at):%Y-%m-%d %H:%M}"
 
 
 class Rollup(models.Model):

@@ -186,3 +186,10 @@ def test_it_offers_the_starter_list_to_an_empty_console(console):
     assert not JobSource.objects.exists()
     console.post("/sources/starter/")
     assert len(listed(console, "tag=starter")) > 10
+
+
+def test_it_heads_an_admin_page_with_local_time_and_an_address_as_it_is(console):
+    source, _ = services.add_source(BOARD, by="test")
+    read = source.reads.create(started_at="2026-07-01T10:00:00Z")
+    assert f">{BOARD}</span>" in console.get(f"/admin/sources/jobsource/{source.pk}/change/").text
+    assert "2026-07-01 12:00" in console.get(f"/admin/observations/read/{read.pk}/change/").text
