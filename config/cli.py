@@ -62,7 +62,10 @@ def _run(arguments: list[str]) -> None:
     try:
         if arguments[0] == "up" and "--demo" in arguments:
             _enter_demo()
+        gc.disable()
         django.setup()
+        gc.freeze()  # what start-up has made stays, so no collection need ever walk it
+        gc.enable()
         if arguments[0] not in (*get_commands(), "help"):
             _fail(f"there is no command {arguments[0]!r}. Try `jobcache --help`.", 2)
         execute_from_command_line(["jobcache", *arguments])

@@ -5,40 +5,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import F
 from django.utils import timezone
 
 from observations.batching import batches
 from observations.ledger import Origin
-from observations.models import Job, Read
-from observations.outcomes import VERDICTS, store_outcomes
+from observations.models import Job
 from observations.sightings import store_sightings
-from observations.takeover import take_over_page_ads
 from observations.transactions import retried
 from runs import broker
 from runs.annotating import keep_annotations
-from runs.boards import after_read, after_scout
+from runs.boards import after_scout
+from runs.details import store_details
 from runs.handovers import hand_over, split_rests
 from runs.import_results import asked_for, store_import
+from runs.listings import advance_listing
 from runs.models import LEASE_TIME, Lease, Session, Task
 from runs.outages import note_connection
 from runs.policy import Refused, check_scope
 from runs.previews import keep_preview
-from runs.reads import finish_read, job_problem
+from runs.receipt import Receipt
 from runs.replay import store_replay
 from runs.routing import note_routing
-from scraping.contract.errors import Problem
 from scraping.contract.messages import Kind, Outcome, Result, Sighting
 from scraping.models import ROBOTS_SCOPE, PageCache
 from sources.models import Binding, JobSource
 
 ADS_PER_TRANSACTION = 200
-
-
-@dataclass
-class Receipt:
-    tally: Counter[str] = field(default_factory=Counter)
-    problem: Problem | None = None
 
 
 class AlreadySubmitted(Exception):
@@ -107,7 +99,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     elif task.kind == Kind.PARSE:
         receipt.tally, receipt.problem = store_replay(task, result, origin), result.problem
     elif task.kind == Kind.FETCH_DETAIL:
-        _store_details(task, result, origin, receipt, offline)
+        store_details(task, result, origin, receipt, offline)
     elif task.kind == Kind.ANNOTATE:
         receipt.tally += keep_annotations(task, result, origin)
         receipt.problem = result.problem
@@ -124,7 +116,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
         Binding.objects.filter(source=task.source_id).update(next_read_at=origin.now, urgent=True)
     else:
         receipt.tally += _store_sightings(sightings, origin)
-        _advance_listing(lease, result, origin, receipt, offline)
+        advance_listing(lease, result, origin, receipt, offline)
     PageCache.objects.remember(ROBOTS_SCOPE, result.robots)
     note_routing(task, result)
     receipt.problem = resting or receipt.problem
@@ -174,61 +166,3 @@ def _is_outdated(lease: Lease) -> bool:
 def _store_sightings(sightings: list[Sighting], origin: Origin) -> Counter[str]:
     assert origin.source
     return store_sightings(origin.source, sightings, origin) if sightings else Counter()
-
-
-def _advance_listing(
-    lease: Lease, result: Result, origin: Origin, receipt: Receipt, offline: bool
-) -> None:
-    task, source, tally = lease.task, origin.source, receipt.tally
-    assert source
-    read = task.read or Read(source=source, started_at=lease.granted_at)
-    if result.progress:
-        before = (
-            task.input["progress"]["listed"] if task.input.get("revision") == lease.revision else []
-        )
-        tally["unchanged"] += len(result.progress.listed) - len(before) - len(result.sightings)
-    PageCache.objects.remember(source.binding.cache_scope, result.cache)
-    if result.progress and result.verdict is None:
-        task.state = Task.State.QUEUED
-        task.input = {
-            "revision": lease.revision,
-            "progress": result.progress.model_dump(mode="json"),
-        }
-    else:
-        task.input = {}
-        closing, receipt.problem = finish_read(source, read, result, origin, offline=offline)
-        tally += closing
-        if after_read(source, result, origin):
-            receipt.problem = None
-    read.new += tally["new"]
-    read.changed += tally["changed"]
-    read.closed += tally["closed"]
-    read.save()
-    task.read = read
-
-
-def _store_details(
-    task: Task, result: Result, origin: Origin, receipt: Receipt, offline: bool
-) -> None:
-    job_ids = [job_id for job_id in task.input["jobs"] if job_id not in result.routing.handovers]
-    outcomes = result.outcomes
-    if result.problem and not outcomes:  # the executor crashed, on any one of them
-        outcomes = [Outcome(job_id=job_id, problem=result.problem) for job_id in job_ids]
-    tally = store_outcomes(job_ids, outcomes, origin, host_is_down=bool(result.problem))
-    receipt.tally += tally
-    failed = next((o for o in outcomes if o.problem and o.problem.category not in VERDICTS), None)
-    if failed and failed.problem:
-        receipt.problem = job_problem(Job.objects.get(id=failed.job_id).url, failed.problem)
-    if not (source := origin.source):
-        return
-    if tally["new"]:
-        take_over_page_ads(source, origin)
-    if receipt.problem and not source.error and not offline:
-        source.error_category, source.error = receipt.problem.category, receipt.problem.message
-        source.save(update_fields=["error_category", "error"])
-    # The read that found these jobs gets the credit for them.
-    if counts := {
-        name: F(name) + tally[name] for name in ("new", "changed", "closed") if tally[name]
-    }:
-        newest = source.reads.order_by("-started_at").values_list("pk", flat=True).first()
-        Read.objects.filter(pk=newest or 0).update(**counts)

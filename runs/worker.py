@@ -21,8 +21,9 @@ from runs.messages import message_for
 from runs.models import LEASE_TIME, Lease, Run, Session
 from runs.policy import Refused
 from runs.providers import open_providers
+from runs.receipt import Receipt
 from runs.sessions import end_dead_sessions, end_session, start_session
-from runs.submit import Receipt, submit_observation
+from runs.submit import submit_observation
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Message, Result
 from scraping.execute import execute

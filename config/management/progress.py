@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from runs import broker
 from runs.models import Lease, Run
-from runs.submit import Receipt
+from runs.receipt import Receipt
 from runs.worker import Worker
 
 COUNTS = ("new", "changed", "unchanged", "closed", "failed")

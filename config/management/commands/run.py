@@ -11,8 +11,8 @@ from config.management.base import StoreCommand
 from runs import broker, controls, planner
 from runs.alerts import check_incidents
 from runs.models import Lease
+from runs.receipt import Receipt
 from runs.sessions import end_dead_sessions
-from runs.submit import Receipt
 from runs.webhook import send_alerts
 from scraping.contract.messages import Kind
 from scraping.urls import BadURL
