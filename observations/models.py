@@ -376,6 +376,9 @@ class SearchEntry(models.Model):
     text_digest = models.CharField(max_length=32)
     facts = models.TextField()  # search.facts.Facts, as a JSON array
 
+    class Meta:
+        verbose_name_plural = "search entries"
+
     def __str__(self) -> str:
         return f"Entry of {self.ad_id}"
 
