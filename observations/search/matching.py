@@ -52,9 +52,13 @@ class TextMatch:
         return self._find(expression, sequences_of(wish) if wish.is_phrase else ())
 
     def _find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> Mask:
-        ids = np.fromstring(engine().find(expression, holding_one_of), np.intp, sep=",")
+        answers, question = self.table.answers, repr((expression, holding_one_of))
+        assert answers is not None
+        if question not in answers:
+            ids = np.fromstring(engine().find(expression, holding_one_of), np.intp, sep=",")
+            answers[question] = self.table.rows_of(ids)
         found = np.zeros(len(self.table.ids), bool)
-        found[self.table.rows_of(ids)] = True
+        found[answers[question]] = True
         return found
 
     def _correct(self) -> bool:

@@ -26,6 +26,8 @@ class Table:
         self.numbers: dict[str, Floats] = {
             name: np.zeros(0) for name in Facts._fields if name not in TEXTS
         }
+        # The engine's answers, for as long as one caller has the table.
+        self.answers: dict[str, Ints] | None = None
         self._by_id: Ints = np.zeros(0, np.intp)
         self._sorted_ids: Ints = np.zeros(0, np.intp)
 
@@ -77,6 +79,9 @@ def current_table() -> Iterator[Table]:
     """It holds every change that was committed before the call, and is the caller's alone."""
     global _table
     with _lock:
+        if _table.answers is not None:  # the caller has it already
+            yield _table
+            return
         # Until the first entry is stamped there is no state, and each search starts afresh.
         state = SearchState.objects.first() or SearchState(version=index.VERSION)
         if state.version != index.VERSION:
@@ -89,4 +94,8 @@ def current_table() -> Iterator[Table]:
             _table = table
         else:
             _table.load(SearchEntry.objects.filter(Q(stamp=0) | Q(stamp__gt=_table.stamp)))
-        yield _table
+        _table.answers = {}
+        try:
+            yield _table
+        finally:
+            _table.answers = None

@@ -13,6 +13,7 @@ from config.views.pages import is_htmx, needs, render_page
 from observations.export import ads_to_export, csv_lines, json_lines, table_lines
 from observations.search.find import Results, search
 from observations.search.query import MAX_QUERY, BadQuery, F, Filters, Query, TrendQuery, read_query
+from observations.search.table import current_table
 from observations.search.trend import Week, trend
 from observations.semantic.setup import model_name
 
@@ -63,7 +64,10 @@ def asked(parameters: QueryDict, model: type[F]) -> F:
 def search_page(request: HttpRequest) -> HttpResponse:
     try:
         query = asked(request.GET, Query)
-        results = _as_typed_so_far(request, query)
+        is_next_page = bool(query.cursor and is_htmx(request))
+        with current_table():  # the hits and their trend share one look at the index
+            results = _as_typed_so_far(request, query)
+            weeks = [] if is_next_page else trend(asked(request.GET, TrendQuery))
         context: dict[str, Any] = {
             "results": results,
             "hits": _hits(results),
@@ -72,9 +76,9 @@ def search_page(request: HttpRequest) -> HttpResponse:
         context["completed"] = (
             request.GET.get("q") if request.GET.get("q", "") == f"{query.q}*" else ""
         )
-        if query.cursor and is_htmx(request):
+        if is_next_page:
             return render(request, "search/hits.html", context)
-        context |= _charts(trend(asked(request.GET, TrendQuery)))
+        context |= _charts(weeks)
     except BadQuery as error:
         context = {"error": str(error), "facets": _kept_choices(request.GET)}
     if is_htmx(request):
