@@ -1,6 +1,7 @@
 """The search page. Its form, its address and the API all name a filter alike."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import date
 from itertools import chain
 from typing import Any, NamedTuple
@@ -65,7 +66,8 @@ def search_page(request: HttpRequest) -> HttpResponse:
     try:
         query = asked(request.GET, Query)
         is_next_page = bool(query.cursor and is_htmx(request))
-        with current_table():  # the hits and their trend share one look at the index
+        # The hits and their trend share one look at the index, but no search waits for an embedder.
+        with nullcontext() if query.mode == "hybrid" else current_table():
             results = _as_typed_so_far(request, query)
             weeks = [] if is_next_page else trend(asked(request.GET, TrendQuery))
         context: dict[str, Any] = {
