@@ -52,11 +52,15 @@ def _lives(table: Table, rows: Ints) -> tuple[Floats, Floats, Mask]:
     """A role lives from its first ad's first sight until its last ad closes."""
     first_seen, closed = table.numbers["first_seen"], table.numbers["closed"]
     rows = rows[closed[rows] != first_seen[rows]]  # else it was already over when it was found
-    rows = rows[first_seen[rows].argsort(kind="stable")]
-    _, firsts, role_of_row = np.unique(table.roles[rows], return_index=True, return_inverse=True)
-    ends = np.zeros(len(firsts))
-    np.maximum.at(ends, role_of_row, np.nan_to_num(closed[rows], nan=np.inf))
-    return first_seen[rows[firsts]], ends, table.numbers["is_backlog"][rows[firsts]] == 1
+    roles = table.roles[rows]
+    size = roles.max(initial=0) + 1
+    starts, ends, is_backlog = np.full(size, np.inf), np.zeros(size), np.zeros(size, bool)
+    np.minimum.at(starts, roles, first_seen[rows])
+    np.maximum.at(ends, roles, np.nan_to_num(closed[rows], nan=np.inf))
+    firsts = rows[first_seen[rows] == starts[roles]]
+    is_backlog[table.roles[firsts[table.numbers["is_backlog"][firsts] == 1]]] = True
+    is_found = starts < np.inf
+    return starts[is_found], ends[is_found], is_backlog[is_found]
 
 
 def _midnight(day: date) -> float:
