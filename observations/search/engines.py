@@ -96,10 +96,11 @@ class PostgreSQL(Engine):
 
     def _fetch(self, sql: str, parameters: list[str]) -> Any:
         # The planner does not know that checking a row costs a thousand times a step in the index.
+        hints = ["SET LOCAL enable_seqscan = off"]
+        if self.connection.vendor == "postgresql":  # with less, it notes pages and not rows
+            hints.append("SET LOCAL work_mem = '64MB'")
         with transaction.atomic(self.connection.alias), self.connection.cursor() as cursor:
-            cursor.execute("SET LOCAL enable_seqscan = off")
-            if self.connection.vendor == "postgresql":  # with less, it notes pages and not rows
-                cursor.execute("SET LOCAL work_mem = '64MB'")
+            cursor.execute("; ".join(hints))
             return super()._fetch(sql, parameters)
 
 

@@ -22,6 +22,7 @@ def writes_to(table, queries):
     return [q["sql"] for q in queries if table in q["sql"] and not q["sql"].startswith("SELECT")]
 
 
+@transaction.atomic
 def close(ad):
     ledger = Ledger([ad.job_id], Origin())
     ledger.close(ledger.jobs[ad.job_id], "gone")
