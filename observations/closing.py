@@ -36,8 +36,12 @@ class Roll:
     def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
         self.source, self.listed, self.origin = source, listed, origin
         long_gone = Q(job__state=Job.State.CLOSED, last_seen__isnull=False)
-        watched = source.presences.exclude(long_gone).values_list(*Watched._fields)
-        self.missing = [Watched(*row) for row in watched if row[1] not in listed]
+        watched = Presence.objects.filter(~long_gone, source=source.pk)
+        self.missing = [
+            Watched(*row)
+            for ids in batches(set(watched.values_list("listed_id", flat=True)) - listed)
+            for row in watched.filter(listed_id__in=ids).values_list(*Watched._fields)
+        ]
 
     def after_partial_read(self) -> None:
         self._mark_unseen()

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
+from observations.bulk import write
 from observations.schedule import back_off
 from observations.transactions import retried
 from runs import controls
@@ -117,7 +118,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
         clock["reached_at"] = now
     RateKey.objects.filter(holder=lease.id).update(holder=None, **clock)
     controls.count_requests(task, result)
-    ScrapeEvent.objects.create(
+    event = ScrapeEvent(
         lease_id=lease.id,
         kind=task.kind,
         source_id=task.source_id,
@@ -129,6 +130,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
         error=problem.message if problem else "",
         **result.cost.model_dump(),
     )
+    write([event])
 
 
 def expire_leases() -> None:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from observations.models import Job
+from observations.models import Job, Presence
 from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
 from runs.boards import add_scout
@@ -63,7 +63,7 @@ def _add_listing(message: Message, lease: Lease, source: JobSource) -> None:
     if so_far.get("revision") == binding.revision:
         message.progress = Progress.model_validate(so_far["progress"])
     # A job that comes back, or that another revision listed, is reported as if it were new.
-    listed = source.presences.filter(last_seen=None, revision=binding.revision)
+    listed = Presence.objects.filter(source=source.pk, last_seen=None, revision=binding.revision)
     message.known = dict(listed.values_list("listed_id", "fingerprint"))
     message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
     if len(message.known) >= JOBS_WORTH_A_WINDOW and lease.task.priority != Priority.WAITED_FOR:

@@ -42,6 +42,7 @@ LASTING = frozenset(
 def finish_read(
     source: JobSource, read: Read, result: Result, origin: Origin, *, offline: bool
 ) -> tuple[Counter[str], Problem | None]:
+    before = {name: getattr(source, name) for name in SOURCE_COLUMNS}
     progress, verdict = result.progress or Progress(), result.verdict or Verdict.FAILED
     fault = result.problem or next(iter(progress.gaps), None)
     tally = _call_the_roll(source, read, progress, verdict, fault, origin)
@@ -61,7 +62,9 @@ def finish_read(
     source.failures = source.failures + 1 if fault and fault.category != Category.BAD_JOB else 0
     if verdict != Verdict.FAILED and not progress.is_window:
         source.last_listed_at, source.vouches = origin.now, verdict == Verdict.COMPLETE
-    source.save(update_fields=SOURCE_COLUMNS)
+    source.save(
+        update_fields=[name for name, old in before.items() if getattr(source, name) != old]
+    )
     if progress.gaps and verdict != Verdict.FAILED:
         # Else a 304 would repeat the broken listing, even after the site has mended it.
         PageCache.objects.filter(scope=source.binding.cache_scope).delete()
