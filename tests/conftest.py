@@ -11,6 +11,7 @@ from config.models import ApiToken
 from sources.catalog import mirror_registry
 from tests.support.factories import UserFactory
 from tests.support.internet import Internet
+from tests.support.postgres import private_postgres
 from tests.support.product import InProcess, Installed, scratch_database
 from tests.support.servers import authority, handler_for, serving
 
@@ -45,6 +46,13 @@ def installed(internet, tmp_path):
     with serving(handler_for(internet.reply)) as proxy, scratch_database() as database:
         env = {"DATABASE_URL": database, "SSL_CERT_FILE": str(tmp_path / "ca.pem")}
         yield Installed(tmp_path, env | {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy})
+
+
+@pytest.fixture
+def postgres():
+    """A server of the test's own: `database()` gives a new URL; it can `stop()` and `start()`."""
+    with private_postgres() as server:
+        yield server
 
 
 @pytest.fixture
