@@ -75,7 +75,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     "default": (
         {
-            "BACKEND": "storages.backends.s3.S3Storage",
+            "BACKEND": "observations.bucket.BucketStorage",
             "OPTIONS": {"bucket_name": _bucket.netloc, "location": _bucket.path.strip("/")},
         }
         if env.JOBCACHE_EVIDENCE_URL

@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from config.models import ApiToken
 from sources.catalog import mirror_registry
+from tests.support.bucket import serving_bucket
 from tests.support.factories import UserFactory
 from tests.support.internet import Internet
 from tests.support.postgres import private_postgres
@@ -53,6 +54,13 @@ def postgres():
     """A server of the test's own: `database()` gives a new URL; it can `stop()` and `start()`."""
     with private_postgres() as server:
         yield server
+
+
+@pytest.fixture
+def bucket():
+    """An empty S3 bucket: `installed.env |= bucket.env`, or `bucket.use(settings, monkeypatch)`."""
+    with serving_bucket() as bucket:
+        yield bucket
 
 
 @pytest.fixture
