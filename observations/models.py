@@ -74,6 +74,7 @@ class Job(models.Model):
     board_url = models.TextField()
     external_id = models.CharField(max_length=200, blank=True)
     translations = models.TextField(blank=True)  # the URLs that its page names by hreflang
+    requisition = models.CharField(max_length=32, blank=True)  # which its translations may share
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     close_reason = models.CharField(max_length=10, choices=CloseReason, blank=True)
     merged_into = models.ForeignKey(

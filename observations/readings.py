@@ -35,6 +35,7 @@ def apply_reading(
                 _update_ad(ledger, ad, facts, voice, leads)
     if leads:
         job.strength, job.translations = voice.strength, "\n".join(reading.translations)
+        job.requisition = reading.requisition or job.requisition
         _settle_languages(ledger, job, reading, ads)
     if ledger.origin.cause != Cause.REPLAY:
         job.fetched_at = job.fetched_at if is_late else reading.fetched_at

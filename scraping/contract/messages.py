@@ -176,6 +176,7 @@ class Reading(Model):
     lacks_translations: bool = False
     aliases: list[Link] = Field(default_factory=list, max_length=50)
     translations: list[Link] = Field(default_factory=list, max_length=50)  # by hreflang
+    requisition: Annotated[str, Field(pattern=r"^([0-9a-f]{32})?$")] = ""  # a digest of it
     observations: list[Observation] = Field(min_length=1, max_length=50)
 
 

@@ -79,6 +79,7 @@ def parse(adapter: Adapter, job: JobRef, evidence: Evidence) -> Reading:
             lacks_translations=any(posting.lacks_translations for posting in postings),
             aliases=[url for posting in postings for url in map(web_link, posting.aliases) if url],
             translations=[url for p in postings for url in map(web_link, p.translations) if url],
+            requisition=next((digest(str(p.requisition)) for p in postings if p.requisition), ""),
             observations=list(by_language.values()),
         )
     except MALFORMED as error:

@@ -49,6 +49,7 @@ class Posting:
     url: Any = None  # where it differs from the job's
     aliases: list[Any] = field(default_factory=list)
     translations: list[Any] = field(default_factory=list)  # URLs of pages that are not read now
+    requisition: Any = None  # what it shares with its translations, where each is a job of its own
     language: Any = None  # as declared: used only where the text is too short to tell
     company: Any = None
     places: list[Place] = field(default_factory=list)
