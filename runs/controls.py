@@ -2,7 +2,6 @@
 
 from urllib.parse import urlsplit
 
-from django.db import transaction
 from django.db.models import Case, F, Q, When
 from django.utils import timezone
 
@@ -13,11 +12,12 @@ from scraping.contract.messages import Result
 from scraping.contract.routing import Route
 from scraping.urls import bare_host, tidy_url
 from sources.audit import Actor, record
+from sources.transactions import retried
 
 Scope = Control.Scope
 
 
-@transaction.atomic
+@retried
 def set_control(
     scope: str, name: str = "", *, stopped: bool, daily_requests: int | None = None, by: Actor
 ) -> None:

@@ -32,6 +32,7 @@ class Session(models.Model):
 
     device = models.ForeignKey(Device, models.CASCADE, related_name="sessions")
     pid = models.PositiveIntegerField()
+    machine = models.CharField(max_length=32, blank=True, editable=False)  # see runs.machine
     started_at = models.DateTimeField(default=timezone.now)
     heartbeat_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True, blank=True, db_index=True)

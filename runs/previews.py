@@ -3,19 +3,18 @@
 from typing import Any
 from uuid import uuid4
 
-from django.db import transaction
-
 from runs.models import Priority, Task
 from runs.planner import queue
 from scraping import adapters
 from scraping.contract.messages import Board, Kind, Message, Progress, Result, Sighting
 from sources.models import JobSource
+from sources.transactions import retried
 
 SETTINGS = ("max_pages", "needs_rendering")
 SHOWN_FIELDS = ("title", "locations", "workload")
 
 
-@transaction.atomic
+@retried
 def ask_for_preview(board: Board, *, source: JobSource | None = None) -> str:
     """Returns the key of its task. `source` lends its binding's settings, saved or not."""
     settings = {name: getattr(source.binding, name) for name in SETTINGS} if source else {}

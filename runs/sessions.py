@@ -6,12 +6,15 @@ import socket
 from django.utils import timezone
 
 from runs import broker
+from runs.machine import is_running, this_machine
 from runs.models import Device, Session
+from sources.transactions import retried
 
 
+@retried
 def start_session() -> Session:
     device, _ = Device.objects.get_or_create(name=socket.gethostname())
-    return Session.objects.create(device=device, pid=os.getpid())
+    return Session.objects.create(device=device, pid=os.getpid(), machine=this_machine())
 
 
 def end_session(session: Session, *, died: bool = False) -> None:
@@ -22,10 +25,6 @@ def end_session(session: Session, *, died: bool = False) -> None:
 
 def end_dead_sessions(*, died: bool = True) -> None:
     """Here a dead holder can be told from a slow one, so its leases need not run out."""
-    for session in Session.objects.filter(ended_at=None, device__name=socket.gethostname()):
-        try:
-            os.kill(session.pid, 0)
-        except ProcessLookupError:
+    for session in Session.objects.filter(ended_at=None, machine=this_machine()):
+        if not is_running(session.pid):
             end_session(session, died=died)
-        except PermissionError:  # alive, and another user's
-            continue

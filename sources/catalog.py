@@ -1,5 +1,6 @@
 from scraping import adapters
 from sources.models import Adapter, Family
+from sources.transactions import retried
 
 
 def mirror_registry() -> None:
@@ -9,10 +10,11 @@ def mirror_registry() -> None:
     for name, adapter in adapters.registry().items():
         module = type(adapter).__module__
         if (name, adapter.label, adapter.needs_permission, adapter.version, module) not in stored:
-            family, _ = Family.objects.update_or_create(
-                name=name,
-                defaults={"label": adapter.label, "needs_permission": adapter.needs_permission},
-            )
-            Adapter.objects.update_or_create(
-                family=family, defaults={"version": adapter.version, "module": module}
-            )
+            _mirror(name, adapter.label, adapter.needs_permission, adapter.version, module)
+
+
+@retried
+def _mirror(name: str, label: str, needs_permission: bool, version: int, module: str) -> None:
+    values = {"label": label, "needs_permission": needs_permission}
+    family, _ = Family.objects.update_or_create(values, name=name)
+    Adapter.objects.update_or_create({"version": version, "module": module}, family=family)

@@ -1,17 +1,17 @@
 """An operator's word that a site whose terms restrict reading has allowed it."""
 
-from django.db import transaction
 from django.utils import timezone
 
 from sources.audit import Actor, record
 from sources.models import Binding, Family
+from sources.transactions import retried
 
 
 def permitted_families() -> list[str]:
     return list(Family.objects.exclude(permission="").values_list("name", flat=True))
 
 
-@transaction.atomic
+@retried
 def permit(family: Family, note: str, *, by: Actor) -> None:
     """`note` says who gave the permission, and when. Raises ValueError."""
     if not family.needs_permission:
@@ -23,7 +23,7 @@ def permit(family: Family, note: str, *, by: Actor) -> None:
     record(by, "permit", family.name, note=note)
 
 
-@transaction.atomic
+@retried
 def revoke(family: Family, *, by: Actor) -> None:
     """It holds from the next lease on. The ads that were read stay."""
     if Family.objects.filter(pk=family.pk).exclude(permission="").update(permission=""):

@@ -10,6 +10,7 @@ from scraping.contract.messages import CacheEntry
 from scraping.fetch.providers import CloudTurn, Providers
 from scraping.urls import tidy_url
 from sources.models import Resume
+from sources.transactions import retried
 
 # A page's bytes change with every fetch, so only time can tell that its text is out of date.
 PAGE_LIFE = timedelta(hours=24)
@@ -46,9 +47,11 @@ def resolve_resume(
         "checked_at": now,
         "expires_at": None if document.is_pdf else now + PAGE_LIFE,
     }
-    return Resume.objects.update_or_create(values, token_id=token_id, url_hash=digest(url))[0]
+    keep = retried(Resume.objects.update_or_create)
+    return keep(values, token_id=token_id, url_hash=digest(url))[0]
 
 
+@retried
 def forget_stale_resumes() -> None:
     """Those that have expired, and those that nobody can ask for or delete any more."""
     stale = Q(expires_at__lte=timezone.now()) | Q(token__revoked_at__isnull=False)

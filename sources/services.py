@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from scraping.countries import Countries
 from scraping.urls import plain_form
 from sources.audit import Actor, record, record_each
 from sources.models import Binding, JobSource, Tag
+from sources.transactions import NOT_SERIALISABLE, again, retried
 
 # A change to one of these may change what a read lists.
 SCOPE_SETTINGS = frozenset({"config", "token", "max_pages", "needs_rendering"})
@@ -74,11 +76,8 @@ def save_sources(
     known = sources_by_identity(identities)
     while new := [draft for draft in drafts if draft.identity not in known]:
         try:
-            with transaction.atomic():
-                JobSource.objects.bulk_create(new, batch_size=500)
-                Binding.objects.bulk_create([source.binding for source in new], batch_size=500)
-                Tag.objects.bulk_create([t for t in tags if t.source.identity not in known])
-                record_each(by, "add", new)
+            new_tags = [tag for tag in tags if tag.source.identity not in known]
+            again(partial(_insert, new, new_tags, by), NOT_SERIALISABLE)
             break
         except IntegrityError:  # someone else was faster
             before, known = known, sources_by_identity(identities)
@@ -88,31 +87,39 @@ def save_sources(
 
 
 @transaction.atomic
+def _insert(new: list[JobSource], tags: list[Tag], by: Actor) -> None:
+    JobSource.objects.bulk_create(new, batch_size=500)
+    Binding.objects.bulk_create([source.binding for source in new], batch_size=500)
+    Tag.objects.bulk_create(tags)
+    record_each(by, "add", new)
+
+
+@retried
 def pause(source: JobSource, *, by: Actor) -> None:
     if JobSource.objects.filter(pk=source.pk, paused=False).update(paused=True):
         record(by, "pause", source)
 
 
-@transaction.atomic
+@retried
 def resume(source: JobSource, *, by: Actor) -> None:
     if JobSource.objects.filter(pk=source.pk, paused=True).update(paused=False):
         record(by, "resume", source)
 
 
-@transaction.atomic
+@retried
 def rerun(source: JobSource, *, by: Actor) -> None:
     _read_now(source)
     record(by, "rerun", source)
 
 
-@transaction.atomic
+@retried
 def sweep(*, by: Actor) -> None:
     """Read every source once, due or not, behind whatever a person waits for."""
     Binding.objects.filter(source__paused=False).update(next_read_at=timezone.now())
     record(by, "sweep", "all sources")
 
 
-@transaction.atomic
+@retried
 def confirm_drop(source: JobSource, *, by: Actor) -> None:
     """The held ads close with the read that this asks for, if they are still missing then."""
     if JobSource.objects.filter(pk=source.pk, held_since__isnull=False).update(drop_confirmed=True):
@@ -120,7 +127,7 @@ def confirm_drop(source: JobSource, *, by: Actor) -> None:
         record(by, "confirm drop", source)
 
 
-@transaction.atomic
+@retried
 def rename(source: JobSource, name: str, *, by: Actor) -> None:
     if JobSource.objects.filter(pk=source.pk).exclude(name=name).update(name=name):
         record(by, "rename", source, name=[source.name, name])
@@ -135,7 +142,7 @@ def check_config(family: str, config: dict[str, Any]) -> None:
         raise ValueError(str(error)) from None
 
 
-@transaction.atomic
+@retried
 def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
     binding = Binding.objects.select_for_update().get(source=source)
     changed = {name: value for name, value in settings.items() if getattr(binding, name) != value}
@@ -164,7 +171,7 @@ def parse_tags(text: str) -> list[str]:
     return sorted({" ".join(part.split())[:50].strip() for part in parts} - {""})
 
 
-@transaction.atomic
+@retried
 def tag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
     if new := sorted(set(names) - set(source.tags.values_list("name", flat=True))):
         tags = [Tag(source=source, name=name) for name in new]
@@ -172,7 +179,7 @@ def tag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
         record(by, "tag", source, tags=new)
 
 
-@transaction.atomic
+@retried
 def untag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
     tags = source.tags.filter(name__in=names)
     if gone := [tag.name for tag in tags]:

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -12,6 +11,7 @@ from scraping.contract.messages import Board
 from sources.audit import Actor, record
 from sources.models import Binding, JobSource, Suggestion
 from sources.services import identity_of, pause, resume
+from sources.transactions import retried
 
 # They suit one site or board, and would cut or leak to another. A token is not even kept.
 PAGE_SETTINGS = ("config", "max_pages", "needs_rendering")
@@ -24,7 +24,7 @@ class CannotSwitch(Exception):
     pass
 
 
-@transaction.atomic
+@retried
 def switch(source: JobSource, board: Board, by: Actor) -> JobSource:
     """Returns the source that now reads the board. If another did already, this one is paused."""
     source = _locked(source)
@@ -63,13 +63,13 @@ def accept(suggestion: Suggestion, by: Actor) -> JobSource:
     return switch(suggestion.source, suggestion.board, by)
 
 
-@transaction.atomic
+@retried
 def dismiss(suggestion: Suggestion, by: Actor) -> None:
     if Suggestion.objects.filter(pk=suggestion.pk, dismissed=False).update(dismissed=True):
         record(by, "dismiss", suggestion.source, board=suggestion.url)
 
 
-@transaction.atomic
+@retried
 def switch_back(source: JobSource, by: Actor) -> JobSource:
     """Returns the source that reads the careers page again. Raises CannotSwitch."""
     source = _locked(source)

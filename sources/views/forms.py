@@ -5,7 +5,6 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.db import transaction
 
 from runs.removal import delete_source
 from scraping import adapters
@@ -14,6 +13,7 @@ from sources import services, switching
 from sources.audit import Actor
 from sources.models import JobSource
 from sources.source_files import board_as
+from sources.transactions import retried
 
 HOUR = timedelta(hours=1)
 IN_CONFIG = ("selector", "use_sitemap", "use_map", "countries")
@@ -162,7 +162,7 @@ class EditForm(ActionForm):
                 del config[name]
         return settings | {"config": config}
 
-    @transaction.atomic
+    @retried
     def apply(self, source: JobSource, *, by: Actor) -> None:
         if "name" in self.changed_data:
             services.rename(source, self.cleaned_data["name"], by=by)
