@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 Key = Field("", pattern=r"^[!-~]*$", repr=False)
+Price = Field(None, ge=0, allow_inf_nan=False)
 EMBEDDERS = {
     "local": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "openai": "text-embedding-3-small",
@@ -36,6 +37,10 @@ class ExecutorEnvironment(BaseModel):
     JOBCACHE_EMBEDDER: Literal["local", "openai"] | None = None
     JOBCACHE_EMBEDDING_MODEL: str = Field("", max_length=500)
     JOBCACHE_EMBEDDING_DAILY_TOKENS: int = Field(5_000_000, ge=0)
+    FIRECRAWL_CREDIT_PRICE: float | None = Price
+    OPENAI_TOKEN_PRICE: float | None = Price
+    JOBCACHE_EMBEDDING_PRICE: float | None = Price
+    JOBCACHE_CURRENCY: str = Field("USD", max_length=8)
 
     @field_validator("FIRECRAWL_API_URL", "FIRECRAWL_LOCAL_URL", "OPENAI_BASE_URL")
     @classmethod
