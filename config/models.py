@@ -9,6 +9,7 @@ class Scope(models.TextChoices):
     READ = "read"
     IMPORT = "import"
     RESUME = "resume"
+    CONTRIBUTE = "contribute"
 
 
 class ApiTokenManager(models.Manager["ApiToken"]):

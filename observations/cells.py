@@ -11,6 +11,7 @@ Entry = dict[str, Any]
 
 METHOD_RANKS = {"rule": 0, "page": 2, "microdata": 4, "json-ld": 4, "api": 4}
 MODEL = "model"  # the reader of the cells that annotations give
+GAP_FILLERS = ("model", "contributed")  # any other reading outranks them
 WHOLE_TEXT = 100  # outweighs authority: no teaser, however official, replaces a full ad
 
 
@@ -45,7 +46,7 @@ class Voice:
         return self.rank("description", "api")
 
     def rank(self, name: str, method: str) -> int:
-        if method == "model":
+        if method in GAP_FILLERS:
             return -1
         rank = self.authority * 10 + METHOD_RANKS[method] + (not self.teaser)
         from_cut_text = self.teaser and (name == "description" or method == "rule")
@@ -101,12 +102,13 @@ def merge(
 
 
 def _unfounded(fields: dict[str, Entry]) -> list[str]:
-    """A model's cells whose words have left the ad. It may be long before it is asked again."""
+    """Gap fillers whose words have left the ad. It may be long before they are read again."""
     texts = [fields[name]["cell"] for name in ("title", "description") if name in fields]
     return [
         name
         for name, entry in fields.items()
-        if entry["reader"] == MODEL and not any(entry["evidence"][0]["quote"] in t for t in texts)
+        if (evidence := entry["evidence"][0])["method"] in GAP_FILLERS
+        and not any(evidence["quote"] in text for text in texts)
     ]
 
 

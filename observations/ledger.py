@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from observations.bulk import write
 from observations.models import (
+    RETIRED,
     Ad,
     Alias,
     Cause,
@@ -38,9 +39,11 @@ class Origin:
     cause: str = Cause.READ
     source: JobSource | None = None
     lease_id: UUID | None = None
+    device_id: int | None = None  # unless it is one of the server's own workers
     bundle: str = ""
     now: datetime = field(default_factory=timezone.now)
     terms: Mapping[tuple[str, str], str] | None = None  # see search.index.prepare
+    changes: list[tuple[str, Observation]] = field(default_factory=list)  # made so far, by job id
 
     @property
     def source_id(self) -> int | None:
@@ -88,9 +91,12 @@ class Ledger:
                 at=ad.changed_at,
                 source_id=self.origin.source_id,
                 lease_id=self.origin.lease_id,
+                device_id=self.origin.device_id,
                 changes=changes or {},
             )
         )
+        if changes:
+            self.origin.changes.append((ad.job_id, self.history[-1]))
 
     def close(self, job: Job, reason: str) -> None:
         job.state, job.close_reason, job.check_at = Job.State.CLOSED, reason, None
@@ -107,7 +113,7 @@ class Ledger:
         job.state = Job.State.OPEN if self.ads[job.id] else Job.State.WAITING
         job.close_reason = ""
         for ad in self.ads[job.id]:
-            if ad.close_reason not in (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN):
+            if ad.close_reason not in RETIRED:
                 self.reopen_ad(ad)
 
     def reopen_ad(self, ad: Ad) -> None:

@@ -68,7 +68,10 @@ class Identities:
         for other_id, url in self.other_urls[reading.job.id].items():
             other = ledger.jobs.get(other_id)
             if other is None:
-                ledger.aliases.setdefault(other_id, Alias(id=other_id, job_id=job.id, url=url))
+                alias = Alias(
+                    id=other_id, job_id=job.id, url=url, device_id=ledger.origin.device_id
+                )
+                ledger.aliases.setdefault(other_id, alias)
             elif adapters.get(other.family).authority < authority or _is_mirror(
                 other.family, other, job
             ):

@@ -19,6 +19,11 @@ def index_where_set(column: str, name: str) -> models.Index:
     )
 
 
+def device_mark() -> "models.BigIntegerField[int | None, int | None]":
+    """Which device outside the server has written a row, so that its writes can be undone."""
+    return models.BigIntegerField(null=True, blank=True, editable=False)
+
+
 class Status(models.TextChoices):
     OPEN = "open"
     CLOSED = "closed"
@@ -30,6 +35,11 @@ class CloseReason(models.TextChoices):
     EXPIRED = "expired", "Past its deadline"
     WITHDRAWN = "withdrawn", "No longer published in this language"
     SUPERSEDED = "superseded", "Continued as another ad"
+    RETRACTED = "retracted", "Read only by a device that is no longer trusted"
+
+
+# An ad that is closed for one of these reopens only when it is read again, not with its job.
+RETIRED = (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN, CloseReason.RETRACTED)
 
 
 class Cause(models.TextChoices):
@@ -139,6 +149,7 @@ class Alias(models.Model):
     id = models.CharField(primary_key=True, max_length=32)
     job = models.ForeignKey(Job, models.CASCADE, related_name="aliases")
     url = models.TextField()
+    device_id = device_mark()
 
     class Meta:
         verbose_name_plural = "aliases"
@@ -230,10 +241,12 @@ class Observation(AppendOnly):
         db_index=False,
     )
     lease_id = models.UUIDField(null=True, blank=True)
+    device_id = device_mark()
     feed_seq = models.BigIntegerField(null=True, blank=True, unique=True)
     changes = models.JSONField(default=dict, blank=True, encoder=Encoder, decoder=Decoder)
 
     class Meta:
+        indexes = [index_where_set("device_id", "observation_by_device")]
         constraints = [models.UniqueConstraint(fields=["ad", "number"], name="one_ad_version")]
 
     def __str__(self) -> str:
@@ -290,9 +303,11 @@ class ObjectRef(models.Model):
     route = models.CharField(max_length=20)
     credits = models.PositiveSmallIntegerField(default=0)
     fetched_at = models.DateTimeField()
+    device_id = device_mark()
 
     class Meta:
         verbose_name = "evidence object"
+        indexes = [index_where_set("device_id", "payload_by_device")]
 
     def __str__(self) -> str:
         return self.digest
@@ -409,6 +424,7 @@ class Chunk(models.Model):
     """The vector of a piece of text. Its key is a hash of the model's name and that text."""
 
     key = models.CharField(primary_key=True, max_length=32)
+    device_id = device_mark()
     vector = models.BinaryField()
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from observations import cells
 from observations.ledger import Kind, Ledger
-from observations.models import Ad, Cause, CloseReason, Job, ObjectRef, Status
+from observations.models import RETIRED, Ad, Cause, CloseReason, Job, ObjectRef, Status
 from scraping.contract import messages
 from scraping.identity import ad_id
 
@@ -51,6 +51,7 @@ def apply_reading(
                 route=reading.route,
                 credits=reading.credits,
                 fetched_at=reading.fetched_at,
+                device_id=ledger.origin.device_id,
             )
         )
 
@@ -107,21 +108,20 @@ def _settle_languages(
 ) -> None:
     """A language that gives way to another was corrected. One that just goes was withdrawn."""
     published = [observation.language for observation in reading.observations]
-    retired = (CloseReason.SUPERSEDED, CloseReason.WITHDRAWN)
     arrived = [
         ad
         for ad in ledger.ads[job.id]
-        if ad.language in published and (ad.language not in before or ad.close_reason in retired)
+        if ad.language in published and (ad.language not in before or ad.close_reason in RETIRED)
     ]
     for ad in arrived:
-        if ad.close_reason in retired:
+        if ad.close_reason in RETIRED:
             ledger.reopen_ad(ad)
             if job.state == Job.State.CLOSED:
                 ledger.close_ad(ad, job.close_reason)
             else:
                 job.state = Job.State.OPEN
     for ad in before.values():
-        if ad.language in published or ad.close_reason in retired:
+        if ad.language in published or ad.close_reason in RETIRED:
             continue
         if arrived:
             ledger.supersede(ad, arrived[0])

@@ -13,7 +13,7 @@ from sources.transactions import retried
 
 @retried
 def start_session() -> Session:
-    device, _ = Device.objects.get_or_create(name=socket.gethostname())
+    device, _ = Device.objects.get_or_create(kind=Device.Kind.SERVER, name=socket.gethostname())
     return Session.objects.create(device=device, pid=os.getpid(), machine=this_machine())
 
 

@@ -141,6 +141,8 @@ class Binding(models.Model):
     revision = models.PositiveIntegerField(default=1, editable=False)
     next_read_at = models.DateTimeField(default=timezone.now, db_index=True)
     urgent = models.BooleanField(default=False, editable=False)  # a person waits for the read
+    # The device that has filled its cache; none for the server. Nobody reads another's entries.
+    cached_by = models.BigIntegerField(null=True, blank=True, editable=False)
     # When the employer's careers page is next looked at, to see whether the board has moved.
     scout_at = models.DateTimeField(null=True, blank=True, db_index=True, editable=False)
     scouted_at = models.DateTimeField(null=True, blank=True, editable=False)

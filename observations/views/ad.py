@@ -22,6 +22,7 @@ SHOWN_ROLE_ADS = 20
 MARKED_WORDS = 12
 MAX_EVIDENCE = 500_000  # characters
 METHODS = {
+    "contributed": "A contribution",
     "api": "API field",
     "json-ld": "JSON-LD",
     "microdata": "microdata",

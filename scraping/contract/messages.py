@@ -23,6 +23,8 @@ class Kind(StrEnum):
     SCOUT = "scout"
     ANNOTATE = "annotate"
     EMBED = "embed"
+    VERIFY = "verify"  # an executor gets it as one of the first two
+    CONTRIBUTE = "contribute"  # its caller has read it already
 
 
 class Verdict(StrEnum):

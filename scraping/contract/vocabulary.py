@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 MAX_DESCRIPTION = 200_000
 
-Method = Literal["api", "json-ld", "microdata", "page", "rule", "model"]
+Method = Literal["api", "json-ld", "microdata", "page", "rule", "model", "contributed"]
 WorkMode = Literal["remote", "hybrid", "onsite"]
 EmploymentType = Literal["permanent", "temporary", "contract", "internship", "apprenticeship"]
 Seniority = Literal["intern", "junior", "mid", "senior", "lead", "executive"]
