@@ -5,8 +5,11 @@ from uuid import uuid4
 
 from runs.models import Priority, Task
 from runs.planner import queue
+from runs.routing import usable_routes
 from scraping import adapters
+from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Board, Kind, Message, Progress, Result, Sighting
+from scraping.contract.routing import Route, rate_key_of
 from sources.models import JobSource
 from sources.transactions import retried
 
@@ -15,8 +18,11 @@ SHOWN_FIELDS = ("title", "locations", "workload")
 
 
 @retried
-def ask_for_preview(board: Board, *, source: JobSource | None = None) -> str:
-    """Returns the key of its task. `source` lends its binding's settings, saved or not."""
+def ask_for_preview(board: Board, *, source: JobSource | None = None, is_paid: bool = False) -> str:
+    """Returns the key of its task. `source` lends its binding's settings, saved or not.
+
+    `is_paid` says that the operator has agreed to `price_of_preview`.
+    """
     settings = {name: getattr(source.binding, name) for name in SETTINGS} if source else {}
     task = Task(
         kind=Kind.PREVIEW,
@@ -26,8 +32,19 @@ def ask_for_preview(board: Board, *, source: JobSource | None = None) -> str:
         priority=Priority.WAITED_FOR,
         input={"board": board.model_dump(), "settings": settings, "of": source and source.pk},
     )
+    if is_paid and price_of_preview(board):
+        task.rate_key_id, task.input["is_paid"] = rate_key_of(Route.CLOUD), True
     queue([task])
     return str(Task.objects.exclude(state=Task.State.DONE).get(input_key=task.input_key).pk)
+
+
+def price_of_preview(board: Board) -> int:
+    """In credits. Only a search may spend any: it is one call at a known price."""
+    if board.family != adapters.SEARCH or Route.CLOUD not in usable_routes():
+        return 0
+    from scraping.fetch.services.firecrawl import SEARCH_PRICE
+
+    return SEARCH_PRICE
 
 
 def find_preview(key: str) -> Task | None:
@@ -52,6 +69,8 @@ def add_preview(message: Message, task: Task) -> None:
 def keep_preview(task: Task, result: Result) -> None:
     progress = result.progress or Progress()
     problem = result.problem or next(iter([*progress.gaps, *progress.notes]), None)
+    if result.routing.handovers:  # the cloud asked for a rest, and a preview is not queued again
+        problem = Problem(category=Category.RATE_LIMITED, message="Try again in a minute.")
     task.input["found"] = {
         "listed": len(progress.listed),
         "total": progress.total,

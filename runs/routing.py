@@ -49,7 +49,7 @@ def add_routing(message: Message, task: Task) -> None:
         return
     routing, routes = message.routing, usable_routes()
     routing.closed = {route: why for route, why in paused_routes().items() if route in routes}
-    if task.kind not in MAY_SPEND:
+    if task.kind not in MAY_SPEND and "is_paid" not in task.input:
         routing.closed |= {route: _not_for_a_look(route) for route in routes & METERED.keys()}
     routing.routes = routes - routing.closed.keys()
     if Route.CLOUD in routes:
@@ -87,6 +87,8 @@ def note_routing(task: Task, result: Result) -> None:
         )
     if result.answers and task.source:
         PageCache.objects.remember(_scope(task.source.url), result.answers)
+    elif result.answers and "is_paid" in task.input:
+        PageCache.objects.remember(_scope(task.input["board"]["url"]), result.answers)
 
 
 def _is_public_api(message: Message) -> bool:

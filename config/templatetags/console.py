@@ -1,9 +1,11 @@
 """Small words and shapes for the console's templates."""
 
+import math
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from django import template
+from django.conf import settings
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -65,6 +67,13 @@ def outlink(url: str, text: str = "") -> str:
 @register.filter
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:,.0f}"
+
+
+@register.filter
+def money(amount: float) -> str:
+    """To the cent, or to two digits where that would show nothing."""
+    places = max(2, 1 - math.floor(math.log10(amount))) if amount > 0 else 2
+    return f"{settings.CURRENCY} {amount:,.{places}f}"
 
 
 @register.filter

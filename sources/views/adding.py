@@ -12,9 +12,11 @@ from config.templatetags.console import span
 from config.views.pages import actor, needs, tell
 from runs.controls import allowed_tasks
 from runs.models import Task
-from runs.previews import ask_for_preview, find_preview, withdraw_preview
+from runs.previews import ask_for_preview, find_preview, price_of_preview, withdraw_preview
 from runs.shifts import wake
+from runs.statistics.prices import cost_of
 from scraping import adapters
+from scraping.contract.messages import Board
 from scraping.urls import BadURL
 from sources import services
 from sources.pasted import address_of
@@ -44,7 +46,7 @@ def preview_pasted(request: HttpRequest) -> HttpResponse:
     withdraw_preview(request.POST.get("preview", ""))
     context = _found(request)
     if board := context.get("board"):
-        context |= _progress(ask_for_preview(board))
+        context |= _progress(ask_for_preview(board, is_paid="pay" in request.POST))
         wake()
     return render(request, "sources/found.html", context)
 
@@ -74,7 +76,7 @@ def preview_edit(request: HttpRequest) -> HttpResponse:
         return render(request, "sources/found.html", {"error": error})
     for name, value in form.settings_for(source).items():
         setattr(source.binding, name, value)  # and never saved
-    key = ask_for_preview(source.board, source=source)
+    key = ask_for_preview(source.board, source=source, is_paid="pay" in request.POST)
     wake()
     return render(request, "sources/preview.html", _progress(key))
 
@@ -101,7 +103,11 @@ def _found(request: HttpRequest) -> dict[str, Any]:
 def _progress(key: str) -> dict[str, Any]:
     if not (task := find_preview(key)):
         raise Http404
-    return {"preview": task, "waits_for": _what_it_waits_for(task)}
+    credits = price_of_preview(Board.model_validate(task.input["board"]))
+    offer = (
+        credits and not task.input.get("is_paid") and {"credits": credits, "cost": cost_of(credits)}
+    )
+    return {"preview": task, "waits_for": _what_it_waits_for(task), "offer": offer}
 
 
 def _what_it_waits_for(task: Task) -> str:
