@@ -28,10 +28,14 @@ def start_replay(source: JobSource | None, *, is_dry: bool, by: Actor) -> Replay
     """Of one source's jobs, or of all. Asking for one that is under way gives that one."""
     if same := Replay.objects.filter(source=source, is_dry=is_dry, finished_at=None).first():
         return same
-    last = ObjectRef.objects.aggregate(id=Max("id"))["id"] or 0
-    replay = Replay.objects.create(source=source, is_dry=is_dry, last=last)
     if not is_dry:
         record(by, "replay", source or "all sources")
+    return replay_afresh(source, is_dry=is_dry)
+
+
+def replay_afresh(source: JobSource | None, *, is_dry: bool) -> Replay:
+    last = ObjectRef.objects.aggregate(id=Max("id"))["id"] or 0
+    replay = Replay.objects.create(source=source, is_dry=is_dry, last=last)
     _go_on(replay)
     return replay
 

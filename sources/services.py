@@ -128,9 +128,11 @@ def confirm_drop(source: JobSource, *, by: Actor) -> None:
 
 
 @retried
-def rename(source: JobSource, name: str, *, by: Actor) -> None:
-    if JobSource.objects.filter(pk=source.pk).exclude(name=name).update(name=name):
+def rename(source: JobSource, name: str, *, by: Actor) -> bool:
+    """Returns whether the name is new. `runs.renaming` also brings it to the source's ads."""
+    if is_new := bool(JobSource.objects.filter(pk=source.pk).exclude(name=name).update(name=name)):
         record(by, "rename", source, name=[source.name, name])
+    return is_new
 
 
 def check_config(family: str, config: dict[str, Any]) -> None:
