@@ -10,6 +10,7 @@ from scraping.contract.messages import Board, JobRef
 from sources.models import CATEGORIES, VERDICTS, AppendOnly, JobSource
 
 LACKS_DETAILS = models.Q(needs_detail=True, detail_fingerprint="", close_reason="")
+FAILING = ~models.Q(error_category="")
 
 
 def index_where_set(column: str, name: str) -> models.Index:
@@ -109,6 +110,7 @@ class Job(models.Model):
             index_where_set("check_at", "job_due"),
             index_where_set("merged_into", "job_merged"),
             models.Index(fields=["source"], name="job_lacks_details", condition=LACKS_DETAILS),
+            models.Index(fields=["error_category", "id"], name="job_failing", condition=FAILING),
         ]
 
     def __str__(self) -> str:
@@ -477,6 +479,12 @@ class BadResult(models.Model):
     reported_by = models.CharField(max_length=200)
     reported_at = models.DateTimeField(default=timezone.now)
     resolved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], name="report_open", condition=models.Q(resolved_at=None)),
+            index_where_set("resolved_at", "report_resolved"),
+        ]
 
     def __str__(self) -> str:
         return f"Report {self.pk}"

@@ -52,7 +52,9 @@ def report(request: HttpRequest, ad_id: str | None = None) -> HttpResponse:
 def queue(request: HttpRequest) -> HttpResponse:
     is_resolved = "resolved" in request.GET
     found = BadResult.objects.filter(resolved_at__isnull=not is_resolved).select_related("ad")
-    pager = Pager(request, found.order_by("-resolved_at" if is_resolved else "reported_at", "id"))
+    pager = Pager(
+        request, found.order_by("-resolved_at", "id") if is_resolved else found.order_by("id")
+    )
     rows = [(row, urlencode(row.query, doseq=True)) for row in pager.rows]
     context = {"pager": pager, "rows": rows, "is_resolved": is_resolved}
     if is_htmx(request):
