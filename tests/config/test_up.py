@@ -1,12 +1,12 @@
 import re
 import signal
-import subprocess
 from contextlib import contextmanager
 
 import httpx
 from playwright.sync_api import expect
 
 from tests.support.factories import BOARD, jobs
+from tests.support.processes import descendants, processes
 from tests.support.product import wait_until
 from tests.support.servers import free_port
 
@@ -19,20 +19,6 @@ def up(installed, *options):
         lines = iter(process.stdout.readline, "")
         password = next(line.split()[-1] for line in lines if "password:" in line)
         yield process, f"http://127.0.0.1:{port}", password
-
-
-def processes():
-    """Each live process's id, with its parent's id and its command."""
-    table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
-    rows = (line.split(None, 3) for line in table.splitlines())
-    return {int(pid): (int(parent), args) for pid, parent, stat, args in rows if stat[0] != "Z"}
-
-
-def descendants(pid):
-    table, found = processes(), [pid]
-    for parent in found:
-        found += [child for child, (its_parent, _) in table.items() if its_parent == parent]
-    return {child: table[child][1] for child in found[1:]}
 
 
 def sign_in(page, address, password):
