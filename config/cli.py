@@ -11,6 +11,7 @@ USAGE = """\
 usage: jobcache COMMAND [--help]
 
   up        start the web server, the scheduler and the workers
+  health    say whether `up` runs well here
   add       add boards and careers pages as sources
   run       read all that is due, in the foreground
   import    read single job pages now
@@ -93,5 +94,7 @@ def _enter_demo() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print("jobcache:", *message.split(), file=sys.stderr)
+    from config.redaction import redact
+
+    print("jobcache:", *redact(message).split(), file=sys.stderr)
     sys.exit(status)

@@ -2,6 +2,8 @@
 
 import os
 from contextlib import suppress
+from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -18,15 +20,18 @@ Names = Annotated[list[str], BeforeValidator(lambda text: text.replace(",", " ")
 
 class Environment(ExecutorEnvironment):
     JOBCACHE_HOME: Path = Path("~/.jobcache")
-    DATABASE_URL: str = ""
+    DATABASE_URL: str = Field("", repr=False)
     JOBCACHE_EVIDENCE_URL: str = ""
     JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
     JOBCACHE_ALLOW_HOSTS: Names = []
     JOBCACHE_ALERT_WEBHOOK: str = Field("", pattern=r"^https?://\S+$", repr=False)
     JOBCACHE_API_RATE: int = Field(12_000, ge=0)
     JOBCACHE_BIND: str = "127.0.0.1"
+    JOBCACHE_LOG_FORMAT: Literal["text", "json"] = "text"
+    JOBCACHE_LOG_LEVEL: Literal["info", "warning", "error"] = "warning"
     JOBCACHE_PUBLIC_URL: str = ""
-    JOBCACHE_SECRET_KEY: str = ""
+    JOBCACHE_SECRET_KEY: str = Field("", repr=False)
+    JOBCACHE_TRUSTED_PROXIES: Names = []
     JOBCACHE_WORKERS: int = Field(2, ge=1, le=64)
     PROVIDERS: Literal["real", "fake"] = "real"
     # The HTTP client reads these itself, and would fail only at the first read.
@@ -64,6 +69,8 @@ class Environment(ExecutorEnvironment):
             )
         if not dj_database_url.parse(url).get("NAME"):
             raise ValueError("it names no database")
+        if url.startswith("cockroach") and find_spec("django_cockroachdb") is None:
+            raise ValueError("it needs the cockroach extra: pip install 'jobcache[cockroach]'")
         return url
 
     @field_validator("JOBCACHE_EVIDENCE_URL")
@@ -79,7 +86,21 @@ class Environment(ExecutorEnvironment):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
             raise ValueError("it must look like https://jobs.example.ch")
-        return url.rstrip("/")
+        if parts.username or parts.query or parts.fragment or parts.port == 0:
+            raise ValueError("it must look like https://jobs.example.ch")
+        # As a browser writes it in the Origin header.
+        usual_port = ":443" if parts.scheme == "https" else ":80"
+        return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+
+    @field_validator("JOBCACHE_TRUSTED_PROXIES")
+    @classmethod
+    def _are_networks(cls, names: list[str]) -> list[str]:
+        return [str(ip_network(name, strict=False)) for name in names]
+
+    @property
+    def trusted_proxies(self) -> list[IPv4Network | IPv6Network]:
+        on_this_host = ["127.0.0.1", "::1"] if self.JOBCACHE_PUBLIC_URL else []
+        return [ip_network(name) for name in self.JOBCACHE_TRUSTED_PROXIES or on_this_host]
 
     @property
     def home(self) -> Path:

@@ -10,6 +10,7 @@ class Scope(models.TextChoices):
     IMPORT = "import"
     RESUME = "resume"
     CONTRIBUTE = "contribute"
+    METRICS = "metrics"
 
 
 class ApiTokenManager(models.Manager["ApiToken"]):
@@ -38,6 +39,20 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class LoginFailure(models.Model):
+    """See config.logins. It holds only hashes, and is soon deleted."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.CharField(max_length=32, db_index=True)
+    origin = models.CharField(max_length=32, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Failed login {self.pk}"
 
 
 def _hash(secret: str) -> str:

@@ -9,6 +9,7 @@ import dj_database_url
 from config import look
 from config.environment import read_environment
 from config.home import prepare_home
+from config.logs import logging_settings
 
 env = read_environment()
 
@@ -70,9 +71,13 @@ DATABASES: dict[str, Any] = {
         }
     )
 }
+if env.DATABASE_URL:  # or a host that drops packets would be waited for without end
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+DISABLE_COCKROACHDB_TELEMETRY = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-_bucket = urlsplit(env.JOBCACHE_EVIDENCE_URL)
+EVIDENCE_URL = env.JOBCACHE_EVIDENCE_URL
+_bucket = urlsplit(EVIDENCE_URL)
 STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     "default": (
@@ -108,7 +113,16 @@ BIND = env.JOBCACHE_BIND
 PUBLIC_URL = env.JOBCACHE_PUBLIC_URL
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or BIND]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+TRUSTED_PROXIES = env.trusted_proxies
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # config.proxies drops a stranger's
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc or None
+SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# HSTS preloading binds a whole domain for good. That is for its owner to ask for, at the proxy.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+SESSION_ENGINE = "config.sessions"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/sources/"
 AUTH_PASSWORD_VALIDATORS = [
@@ -117,6 +131,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 MIDDLEWARE = [
+    "config.proxies.forwarded",
     "django.middleware.security.SecurityMiddleware",
     "config.errors.api_errors",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -127,6 +142,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "config.races.RetryAdminViews",
 ]
 
 TEMPLATES = [
@@ -156,12 +172,6 @@ TIME_ZONE = "Europe/Zurich"
 LANGUAGE_CODE = "en-ie"  # English, with the day first and a 24-hour clock
 USE_I18N = False
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A 4xx is the caller's mistake. Its path, and those that httpx asks for, may be private.
-    "loggers": {"django.request": {"level": "ERROR"}, "httpx": {"level": "WARNING"}},
-}
+LOG_FORMAT = env.JOBCACHE_LOG_FORMAT
+LOGGING_CONFIG = "config.logs.configure"
+LOGGING = logging_settings(LOG_FORMAT, env.JOBCACHE_LOG_LEVEL)

@@ -17,7 +17,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from runs.models import Session
+from config.locks import store_lock
+from runs.models import Node, Session
 from sources.catalog import mirror_registry
 
 Migrations = set[tuple[str, str]]
@@ -32,7 +33,10 @@ def open_store(*, with_catalog: bool = True) -> None:
         if any(app in ours for app, _ in applied - shipped):
             raise CommandError("The store was written by a newer JobCache. Upgrade this one.")
         if shipped - applied:
-            _migrate(is_new=not applied)
+            with store_lock():  # another host may be at it
+                applied = set(MigrationRecorder(connection).applied_migrations())
+                if shipped - applied:
+                    _migrate(is_new=not applied)
         # Held until the process ends, so that a later version knows not to migrate.
         fcntl.flock(_in_use_lock(), fcntl.LOCK_SH)
         if with_catalog:
@@ -72,8 +76,9 @@ def _migrate(is_new: bool) -> None:
 
 def _works_elsewhere() -> bool:
     """On another machine, which the file lock cannot see."""
-    has_sessions = Session._meta.db_table in connection.introspection.table_names()
-    return has_sessions and Session.objects.live().exists()
+    tables = connection.introspection.table_names()
+    at_work = (Session.objects.live(), Node.objects.live())
+    return any(rows.model._meta.db_table in tables and rows.exists() for rows in at_work)
 
 
 def _copy_sqlite() -> Path:

@@ -1,7 +1,9 @@
 """django-q2's part: a schedule that plans, and shifts in which its workers drain the queue."""
 
+import logging
 import time
 
+from django.db.models import Sum
 from django.utils import timezone
 from django_q.conf import Conf
 from django_q.models import OrmQ, Schedule
@@ -11,12 +13,15 @@ from observations import feed
 from runs import broker, planner
 from runs.alerts import check_incidents
 from runs.imports import forget_old_imports
-from runs.models import Run, Session
+from runs.models import Lease, Node, Run, Session
+from runs.receipt import Receipt
 from runs.statistics.rollup import roll_up_if_due
 from runs.webhook import send_alerts
 from runs.worker import Worker
 from scraping.models import PageCache
 from sources.resumes import forget_stale_resumes
+
+logger = logging.getLogger(__name__)
 
 SHIFT_SECONDS = 120  # well within Q_CLUSTER["timeout"], with time to finish the last tasks
 SCHEDULES = {
@@ -51,21 +56,34 @@ def tidy_up() -> None:
 
 def shift() -> None:
     end = time.monotonic() + SHIFT_SECONDS
-    Worker(Run.Trigger.SHIFT).work(should_stop=lambda: time.monotonic() > end)
+    Worker(Run.Trigger.SHIFT, on_receipt=_log).work(should_stop=lambda: time.monotonic() > end)
     if broker.has_work():
         wake()
     roll_up_if_due()
 
 
+def _log(lease: Lease, receipt: Receipt) -> None:
+    """Without its host or message, which for an import are private."""
+    task, problem = lease.task, receipt.problem
+    facts = {"task": task.pk, "kind": task.kind, "source": task.source_id or "", **receipt.tally}
+    outcome = problem.category if problem else "ok"
+    logger.info("A task has ended.", extra={"facts": facts | {"outcome": outcome}})
+
+
 def wake() -> None:
     """Ask for a shift now, since the scheduler looks only every 30 seconds."""
     is_asked_for = OrmQ.objects.filter(lock__lte=timezone.now()).exists()
-    if not is_asked_for and shifts_at_work() < Conf.WORKERS:
+    if not is_asked_for and shifts_at_work() < _workers():
         async_task("runs.shifts.shift")
 
 
-def shifts_at_work() -> int:
-    return Session.objects.live().filter(run__trigger=Run.Trigger.SHIFT).count()
+def shifts_at_work(**where: str) -> int:
+    return Session.objects.live().filter(run__trigger=Run.Trigger.SHIFT, **where).count()
+
+
+def _workers() -> int:
+    """Of all clusters, which share one queue."""
+    return int(Node.objects.live().aggregate(all=Sum("workers"))["all"] or Conf.WORKERS)
 
 
 def is_work_waiting() -> bool:

@@ -15,12 +15,15 @@ from django.core.management import CommandError
 from django.db import DatabaseError, InterfaceError, connection
 from django_q.models import OrmQ
 
+from config import nodes
 from runs import shifts
+from runs.models import Node
 from runs.sessions import end_dead_sessions
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 1
+BEAT_SECONDS = 10
 # A worker that is killed while idle takes the cluster's queue lock with it.
 STALL_SECONDS = 20
 
@@ -53,25 +56,27 @@ class Child:
 
 
 class Supervisor:
-    def __init__(self, port: int) -> None:
-        self.port = port
+    def __init__(self, node: Node) -> None:
+        self.node = node
         self.is_stopping = False
-        self.last_served = time.monotonic()
+        self.last_served = self.last_beat = time.monotonic()
 
     def run(self, on_ready: Callable[[], None]) -> None:
         for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop_signal, self._stop)
-        web, workers = Child("web", str(self.port)), Child("workers")
+        web = Child("web", str(self.node.port)) if self.node.serves else None
+        workers = Child("workers") if self.node.workers else None
         try:
-            if self._wait_for(web):
+            if web is None or self._wait_for(web):
                 on_ready()
             while not self.is_stopping:
                 self._watch(web, workers)
                 time.sleep(WATCH_SECONDS)
         finally:
-            web.kill()
-            workers.kill()
+            for child in filter(None, (web, workers)):
+                child.kill()
         end_dead_sessions(died=False)
+        nodes.leave(self.node)
 
     def _stop(self, *_: object) -> None:
         self.is_stopping = True
@@ -80,17 +85,20 @@ class Supervisor:
         while not self.is_stopping:
             if not web.is_alive:
                 raise CommandError("The web server did not start.")
-            with suppress(OSError), socket.create_connection((settings.BIND, self.port), 1):
+            with suppress(OSError), socket.create_connection((settings.BIND, self.node.port), 1):
                 return True
             time.sleep(0.1)
         return False
 
-    def _watch(self, web: Child, workers: Child) -> None:
-        if not web.is_alive:
+    def _watch(self, web: Child | None, workers: Child | None) -> None:
+        if web and not web.is_alive:
             logger.error("The web server died. Starting it again.")
             web.restart()
         try:
-            if not workers.is_alive or self._is_stalled():
+            if time.monotonic() - self.last_beat > BEAT_SECONDS:
+                nodes.beat(self.node)
+                self.last_beat = time.monotonic()
+            if workers and (not workers.is_alive or self._is_stalled()):
                 logger.error("The workers died or stalled. Starting them again.")
                 workers.restart()
                 OrmQ.objects.all().delete()
@@ -101,7 +109,8 @@ class Supervisor:
 
     def _is_stalled(self) -> bool:
         end_dead_sessions()
-        if shifts.shifts_at_work() or not shifts.is_work_waiting():
+        # Another cluster's shifts do not count: this one is to share the work, and may be stuck.
+        if shifts.shifts_at_work(machine=self.node.machine) or not shifts.is_work_waiting():
             self.last_served = time.monotonic()
         else:
             shifts.wake()

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0001_initial'),
+        ("runs", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='session',
-            name='machine',
+            model_name="session",
+            name="machine",
             field=models.CharField(blank=True, editable=False, max_length=32),
         ),
     ]

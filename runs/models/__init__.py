@@ -1,4 +1,5 @@
 from runs.models.devices import LEASE_TIME, Device, Run, Session, Verification
+from runs.models.nodes import Node
 from runs.models.operating import Alert, Control, Incident, Outage
 from runs.models.private import Contribution, Import
 from runs.models.queue import Lease, Priority, RateKey, Replay, ScrapeEvent, Task
@@ -14,6 +15,7 @@ __all__ = [
     "Import",
     "Incident",
     "Lease",
+    "Node",
     "Outage",
     "Priority",
     "RateKey",

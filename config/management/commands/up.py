@@ -7,12 +7,16 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.core.management.base import CommandParser
 
+from config import nodes
 from config.groups import install_groups
+from config.locks import store_lock
 from config.management.base import StoreCommand
 from config.processes.supervisor import Supervisor
+from runs.models import Node
 from runs.shifts import install_schedules
 from sources.models import JobSource
 from sources.services import add_source
+from sources.transactions import retried
 
 
 class Command(StoreCommand):
@@ -21,36 +25,61 @@ class Command(StoreCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument(
+            "--role",
+            choices=Node.Role.values,
+            default=Node.Role.ALL,
+            help="only the web server, or only the scheduler and the workers",
+        )
+        parser.add_argument(
             "--demo", action="store_true", help="invented employers, in a home of their own"
         )
 
-    def handle(self, *, port: int, demo: bool, **options: Any) -> None:
-        _check_port(port)
-        install_schedules()
-        install_groups()
+    def handle(self, *, port: int, role: str, demo: bool, **options: Any) -> None:
+        if role != Node.Role.WORKER:
+            _check_port(port)
+        with store_lock():  # hosts that start together would each make the first rows
+            try:
+                node = nodes.join(role, port)
+            except nodes.Mismatch as error:
+                raise CommandError(error, returncode=2) from None
+            retried(install_schedules)()
+            retried(install_groups)()
         if demo and not JobSource.objects.exists():
             from scraping.fake import DEMO_SOURCES
 
             for url in DEMO_SOURCES:
                 add_source(url, by="demo")
-        Supervisor(port).run(on_ready=lambda: self._greet(port))
+        Supervisor(node).run(on_ready=lambda: self._greet(node))
 
-    def _greet(self, port: int) -> None:
-        host = "127.0.0.1" if settings.BIND in ("0.0.0.0", "::") else settings.BIND
-        self.stdout.write(
-            f"JobCache is at {settings.PUBLIC_URL or f'http://{host}:{port}'}/sources/"
-        )
-        if User.objects.filter(is_superuser=True).exists():
-            self.stdout.write(
-                "Forgot the password? Run:"
-                f" JOBCACHE_HOME='{settings.HOME}' jobcache changepassword operator"
-            )
+    def _greet(self, node: Node) -> None:
+        if node.serves:
+            host = "127.0.0.1" if settings.BIND in ("0.0.0.0", "::") else settings.BIND
+            address = settings.PUBLIC_URL or f"http://{host}:{node.port}"
+            self.stdout.write(f"JobCache is at {address}/sources/")
+            self._tell_of_login()
         else:
-            password = secrets.token_urlsafe(12)
-            User.objects.create_superuser("operator", password=password)
+            self.stdout.write(f"JobCache works here with {node.workers} workers.")
+        self.stdout.flush()
+
+    def _tell_of_login(self) -> None:
+        # Unless a person sets it, the password would stay in whatever collects this output.
+        password = None if settings.LOG_FORMAT == "json" else secrets.token_urlsafe(12)
+        change = f"JOBCACHE_HOME='{settings.HOME}' jobcache changepassword operator"
+        if not _make_operator(password):
+            self.stdout.write(f"Forgot the password? Run: {change}")
+        elif password:
             self.stdout.write("Sign in with this, which is shown only once:")
             self.stdout.write(f"  username: operator\n  password: {password}")
-        self.stdout.flush()
+        else:
+            self.stdout.write(f"The user `operator` has no password yet. Run: {change}")
+
+
+@retried
+def _make_operator(password: str | None) -> bool:
+    if User.objects.filter(is_superuser=True).exists():
+        return False
+    User.objects.create_superuser("operator", password=password)
+    return True
 
 
 def _check_port(port: int) -> None:

@@ -1,0 +1,34 @@
+from http.client import HTTPConnection
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from runs.machine import this_machine
+from runs.models import Node
+
+
+class Command(BaseCommand):
+    help = "Exit with 0 if `jobcache up` runs well here, in whatever role. For a container's check."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        nodes = Node.objects.live().filter(machine=this_machine())
+        if not nodes:
+            raise CommandError("`jobcache up` does not run here, or has lost the database.")
+        for node in nodes:
+            if node.serves and not _answers(node.port):
+                raise CommandError(f"The web server on port {node.port} does not answer.")
+            self.stdout.write(f"{node} is healthy.")
+
+
+def _answers(port: int) -> bool:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.BIND, settings.BIND)
+    server = HTTPConnection(host, port, timeout=10)
+    try:
+        server.request("GET", "/healthz")
+        return server.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        server.close()
