@@ -1,3 +1,4 @@
+from datetime import date, datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -28,6 +29,7 @@ def device_mark() -> "models.BigIntegerField[int | None, int | None]":
 class Status(models.TextChoices):
     OPEN = "open"
     CLOSED = "closed"
+    ERASED = "erased"
 
 
 class CloseReason(models.TextChoices):
@@ -75,6 +77,7 @@ class Job(models.Model):
         OPEN = "open"
         CLOSED = "closed"
         MERGED = "merged"
+        ERASED = "erased"
 
     id = models.CharField(primary_key=True, max_length=32)
     role = models.ForeignKey(Role, models.PROTECT, related_name="jobs")
@@ -137,7 +140,9 @@ class Job(models.Model):
     @property
     def is_worth_a_look(self) -> bool:
         """A job may have been merged or dropped while its task waited in the queue."""
-        return not self.merged_into_id and (self.urgent or self.close_reason != CloseReason.MISSING)
+        if self.merged_into_id or self.state == self.State.ERASED:
+            return False
+        return self.urgent or self.close_reason != CloseReason.MISSING
 
     def locate_at(self, ref: JobRef) -> None:
         self.identity_url, self.url = ref.identity_url, ref.url
@@ -225,6 +230,7 @@ class Observation(AppendOnly):
         SUPERSEDED = "superseded"
         LINKED = "linked"
         UNLINKED = "unlinked"
+        ERASED = "erased"
 
     ad = models.ForeignKey(Ad, models.CASCADE, related_name="observations", db_index=False)
     number = models.PositiveIntegerField()
@@ -309,7 +315,10 @@ class ObjectRef(models.Model):
 
     class Meta:
         verbose_name = "evidence object"
-        indexes = [index_where_set("device_id", "payload_by_device")]
+        indexes = [
+            index_where_set("device_id", "payload_by_device"),
+            models.Index(fields=["bundle"], name="payload_by_bundle"),
+        ]
 
     def __str__(self) -> str:
         return self.digest
@@ -488,3 +497,52 @@ class BadResult(models.Model):
 
     def __str__(self) -> str:
         return f"Report {self.pk}"
+
+
+class Tombstone(models.Model):
+    """A hash of something that named an erased job. See observations.tombstones."""
+
+    id = models.CharField(primary_key=True, max_length=32)
+    is_job = models.BooleanField(default=False)  # it is the job's own id
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class StaleBundle(models.Model):
+    """A bundle that may hold payloads which no row names, and is to be written without them."""
+
+    name = models.CharField(max_length=100)
+    is_erasure = models.BooleanField(default=False)
+    failures = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def tomorrow() -> datetime:
+    return timezone.now() + timedelta(days=1)
+
+
+def utc_today() -> date:
+    return timezone.now().date()
+
+
+class Upkeep(models.Model):
+    """One row: the store's chores."""
+
+    tidy_at = models.DateTimeField(default=tomorrow)
+    swept_until = models.DateField(default=utc_today)  # the first day whose bundles are not swept
+    erased_at = models.DateTimeField(null=True, blank=True)  # while its words may be in the file
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Swept until {self.swept_until}"

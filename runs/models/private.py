@@ -18,6 +18,7 @@ class Import(models.Model):
         BLOCKED = "blocked"
         NOT_A_JOB = "not_a_job"
         GONE = "gone"
+        ERASED = "erased"
         NEEDS_SETUP = "needs_setup"
         UNAVAILABLE = "unavailable"
 
