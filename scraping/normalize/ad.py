@@ -7,7 +7,7 @@ from typing import Any
 from scraping.normalize import cues
 from scraping.normalize.passage import Passage, Sentence
 from scraping.normalize.posting import Posting
-from scraping.normalize.terms import Hits, Terms, hits_from
+from scraping.normalize.terms import Hits, Terms
 from scraping.normalize.text import clean_line, html_to_text
 
 MAX_LABEL = 400
@@ -43,12 +43,14 @@ class Ad:
 
     def hits(self, terms: Terms) -> Hits:
         """Where one of the sets in `cues` is found in the text."""
-        return hits_from(self._matches.get(terms, ()), self.body)
+        return cues.ALL.hits(terms, self._matches.get(terms, ()), self.body)
 
     def sentences(self, terms: Terms, *marks: str) -> Iterator[Sentence]:
         """Those that hold one of its terms, or one of these marks."""
-        offsets = [hit.start for hit in self.hits(terms)] + self.body.offsets(*marks)
-        return self.body.sentences(sorted(offsets))
+        offsets = [hit.start for hit in self.hits(terms)]
+        if marks:
+            offsets = sorted(offsets + self.body.offsets(*marks))
+        return self.body.sentences(offsets)
 
     def labelled(self, names: Terms) -> list[Label]:
         """The labels that go by one of these names, or by none."""

@@ -78,8 +78,8 @@ def _is_one_of(name: Hit, names: Hits, context: Hits) -> bool:
 
 
 def _is_listed_as_optional(line: Sentence) -> bool:
+    if not line.text.startswith("-"):
+        return False
     above = line.whole.folded[max(0, line.start - 800) : line.start]
     heading = next((row for row in reversed(above.split("\n")) if row and row[0] != "-"), "")
-    return (
-        line.text.startswith("-") and len(heading) < 50 and bool(OPTIONAL_HEADING.search(heading))
-    )
+    return len(heading) < 50 and bool(OPTIONAL_HEADING.search(heading))

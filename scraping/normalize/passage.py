@@ -12,8 +12,10 @@ Cell = TypeVar("Cell")
 MAX_QUOTE = 500
 REACH = 250  # a sentence is cut this far from its cue, so that time stays linear
 MAX_HEADING = 90
+# It begins with the rare marks, not with the space before a bullet, so that `re` can skip to them.
 STOP = re.compile(
-    r"[.!?](?:[\"»”)]? (?=[^a-zà-ÿ0-9€$£(+–-])|(?=[A-ZÄÖÜ][a-zäöü]{2})|(?<=[a-z].)(?=- ))| [•|] "
+    r"[.!?•|](?:(?<= [•|]) |(?<![•|])"
+    r"(?:[\"»”)]? (?=[^a-zà-ÿ0-9€$£(+–-])|(?=[A-ZÄÖÜ][a-zäöü]{2})|(?<=[a-z].)(?=- )))"
 )
 NO_STOP = re.compile(  # abbreviations, and ordinals such as "13. Monatslohn"
     r"(?:\b(?:[a-z]|s?frs?|ca|mind?|max|in[ck]l|ex[ck]l|zzgl|bzw|ggf|evtl?|approx|env|mtl|std|tsd"
@@ -47,12 +49,17 @@ def _encoded(text: str) -> bytes:
     return text.encode("cp1252", "replace")
 
 
+def _decoded(encoded: bytes) -> str:
+    return encoded.decode() if encoded.isascii() else encoded.decode("cp1252")
+
+
 class Passage:
     """`text`, `folded` and `words` have the same length, so one offset serves all three.
 
     `folded` is in lower case, without accents (ß is one s), with plain dashes and apostrophes.
     `words` is its letters, digits and `%+#` as ASCII bytes, with a space for all else.
-    `padded` is those as a string with a space at each end, in which terms are looked for.
+    `padded` is those with a space at each end, in which terms are looked for. For `bytes` the
+    automaton would hand over the GIL at each short search, which costs threads 60% more CPU.
     """
 
     __slots__ = ("folded", "padded", "text", "words")
@@ -60,9 +67,9 @@ class Passage:
     def __init__(self, text: str) -> None:
         self.text = text
         encoded = _encoded(text)
-        self.folded = text.lower() if text.isascii() else encoded.translate(FOLD).decode("cp1252")
+        self.folded = _decoded(encoded.translate(FOLD))
         self.words = encoded.translate(WORDS)
-        self.padded = f" {self.words.decode()} "
+        self.padded = bytearray(b" %b " % self.words)
 
     def claim(self, cell: Cell, start: int = 0, end: int = MAX_QUOTE) -> Claim[Cell]:
         """A value that the words from `start` to `end` state."""
@@ -94,7 +101,7 @@ class Passage:
         if (end := text.find("\n", cue + 1, cue + REACH)) < 0:
             end = cue + REACH
         for stop in STOP.finditer(text, start, end):
-            at = stop.start()
+            at = stop.start() - (stop[0][0] in "•|")
             if text[at] == "." and NO_STOP.search(self.folded, max(0, at - 7), at):
                 continue
             if at >= cue:
@@ -111,7 +118,7 @@ class Sentence(Passage):
         self.text = whole.text[start:end]
         self.folded = whole.folded[start:end]
         self.words = whole.words[start:end]
-        self.padded = f" {self.words.decode()} "
+        self.padded = bytearray(b" %b " % self.words)
 
     def under_heading(self, shorter_than: int) -> "Sentence":
         """With the heading above, if this is short: "Salary range" over "CHF 90'000"."""

@@ -42,6 +42,8 @@ UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 
 def stated_salary(pay: Pay) -> Salary | None:
+    if not (pay.min or pay.max):
+        return None
     salary: Salary = {}
     period = _stated_period(clean_line(pay.period))
     if low := _amount(pay.min, period):

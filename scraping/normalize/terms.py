@@ -7,21 +7,22 @@ hides all that it touches: that is how "remote sensing" is kept from being "remo
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Protocol
 
-from ahocorasick import Automaton
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from scraping.normalize.once import once
 from scraping.normalize.passage import Passage, words_of
 
-Meaning = tuple["Terms", str, int]  # whose term it is, its kind and its length
-Match = tuple[int, list[Meaning]]  # the offset of its last character
-
+Match = tuple[int, int, int]  # a pattern's number, and its start and end in `Passage.padded`
+Meanings = list[dict["Terms", list[str]]]  # for each pattern, its kinds in each set that has it
 
 LONGEST_WORD = 40
+SPACE = ord(" ")
 CHOICE = re.compile(r"\(([^()]*)\)")
 CLAUSE_END = re.compile(r"[;!?]|,(?!\d)| - ")
 
@@ -131,64 +132,65 @@ class Terms:
 
     def __init__(self, name: str, *kinds: str, without: tuple[str, ...] = ()) -> None:
         self.name, self.kinds, self.without = name, kinds, without
-        self._automaton = once(lambda: _automaton_for([self]))
+        self._lexicon = Lexicon(self)
 
     def find(self, passage: Passage) -> Hits:
-        return hits_from(self._automaton().iter(passage.padded), passage)
+        return self._lexicon.hits(self, self._lexicon.matches(passage), passage)
 
-    def patterns(self) -> Iterator[tuple[str, str]]:
+    def patterns(self) -> Iterator[tuple[bytes, str]]:
         entries = word_list(self.name)
         for kind in self.kinds or entries:
             for term in entries[kind] if kind not in self.without else ():
-                words = words_of(term).decode().strip()
-                yield " " * (term[0] != "*") + words + " " * (term[-1] != "*"), kind
+                words = words_of(term).strip()
+                yield b" " * (term[0] != "*") + words + b" " * (term[-1] != "*"), kind
 
 
 class Lexicon:
     """Several sets of terms that share one pass over a text."""
 
     def __init__(self, *members: Terms) -> None:
-        self._automaton = once(lambda: _automaton_for(members))
+        self._compiled = once(lambda: _compile(members))
+
+    def matches(self, passage: Passage) -> list[Match]:
+        return self._compiled()[0].find_matches_as_indexes(passage.padded, overlapping=True)
 
     def scan(self, passage: Passage) -> dict[Terms, list[Match]]:
-        found: dict[Terms, list[Match]] = {}
-        for last, meanings in self._automaton().iter(passage.padded):
-            for meaning in meanings:
-                found.setdefault(meaning[0], []).append((last, [meaning]))
+        found, meanings = defaultdict(list), self._compiled()[1]
+        for match in self.matches(passage):
+            for terms in meanings[match[0]]:
+                found[terms].append(match)
         return found
 
+    def hits(self, terms: Terms, matches: Sequence[Match], passage: Passage) -> Hits:
+        """The matches of one member, as whole words within one line."""
+        hits = Hits()
+        hits.passage = passage
+        if not matches:
+            return hits
+        words, text, meanings, spans = passage.padded, passage.text, self._compiled()[1], set()
+        for pattern, first, end in matches:
+            last = end - 1
+            if words[first] != SPACE:
+                earliest = max(0, first - LONGEST_WORD)
+                first = max(earliest, words.rfind(SPACE, earliest, first))
+            if words[last] != SPACE:
+                space = words.find(SPACE, last, last + LONGEST_WORD)
+                last = space if space > 0 else last + 1
+            # Offsets in `padded` are one ahead, so its spaces mark the hit's start and end + 1.
+            if "\n" not in text[first : last - 1]:
+                for kind in meanings[pattern][terms]:
+                    spans.add((first, 1 - last, kind))
+        hits += _unhidden(sorted(spans))
+        return hits
 
-def _automaton_for(members: Iterable[Terms]) -> Automaton:
-    # It keeps the GIL. A library that hands it over for each short search costs 60% more CPU
-    # as soon as several threads read ads.
-    meanings: dict[str, list[Meaning]] = {}
+
+def _compile(members: Iterable[Terms]) -> tuple[BytesAhoCorasick, Meanings]:
+    meanings: dict[bytes, dict[Terms, list[str]]] = defaultdict(dict)
     for terms in members:
         for pattern, kind in terms.patterns():
-            meanings.setdefault(pattern, []).append((terms, kind, len(pattern)))
-    automaton = Automaton()
-    for pattern, meaning in meanings.items():
-        automaton.add_word(pattern, meaning)
-    automaton.make_automaton()
-    return automaton
-
-
-def hits_from(matches: Iterable[Match], passage: Passage) -> Hits:
-    words, spans = passage.padded, []
-    for last, meanings in matches:
-        first = last + 1 - meanings[0][2]
-        if words[first] != " ":
-            earliest = max(0, first - LONGEST_WORD)
-            first = max(earliest, words.rfind(" ", earliest, first))
-        if words[last] != " ":
-            space = words.find(" ", last, last + LONGEST_WORD)
-            last = space if space > 0 else last + 1
-        # Offsets in `padded` are one ahead, so its spaces mark the hit's start and end + 1.
-        if "\n" not in passage.text[first : last - 1]:
-            for _, kind, _ in meanings:
-                spans.append((first, 1 - last, kind))
-    hits = Hits(_unhidden(sorted(set(spans)))) if spans else Hits()
-    hits.passage = passage
-    return hits
+            meanings[pattern].setdefault(terms, []).append(kind)
+    automaton = BytesAhoCorasick(list(meanings), implementation=Implementation.DFA)
+    return automaton, list(meanings.values())
 
 
 def _unhidden(found: list[tuple[int, int, str]]) -> list[Hit]:
