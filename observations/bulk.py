@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
 M = TypeVar("M", bound=models.Model)
+Field: TypeAlias = "models.Field[Any, Any]"
 
 NEEDS_CONVERSION = (models.DateTimeField, models.JSONField, models.UUIDField)
 
@@ -15,21 +16,27 @@ NEEDS_CONVERSION = (models.DateTimeField, models.JSONField, models.UUIDField)
 def write(rows: Sequence[M]) -> None:
     """New rows are plain inserts: if another transaction made one first, this one must retry."""
     if new := [row for row in rows if row._state.adding]:
-        _insert(new)
+        _insert(new, _fields(new[0], with_serial=False))
     if known := [row for row in rows if not row._state.adding]:
-        model = type(known[0])
-        model._default_manager.bulk_create(
-            known,
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=[f.name for f in model._meta.concrete_fields if not f.primary_key],
-        )
+        fields = _fields(known[0], with_serial=True)
+        others = [f'"{field.column}"' for field in fields if not field.primary_key]
+        updates = ", ".join(f"{column} = excluded.{column}" for column in others)
+        _insert(known, fields, f"ON CONFLICT (id) DO UPDATE SET {updates}")
 
 
-def _insert(rows: Sequence[M]) -> None:
+def add_missing(rows: Sequence[M]) -> None:
+    if rows:
+        _insert(rows, _fields(rows[0], with_serial=False), "ON CONFLICT DO NOTHING")
+
+
+def _fields(row: models.Model, *, with_serial: bool) -> list[Field]:
+    meta = row._meta
+    return [field for field in meta.concrete_fields if with_serial or field is not meta.auto_field]
+
+
+def _insert(rows: Sequence[M], fields: list[Field], on_conflict: str = "") -> None:
     """As bulk_create, which compiles SQL for every value and so takes three times as long."""
-    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    connection = connections[DEFAULT_DB_ALIAS]
     columns = []
     for field in fields:
         values = map(attrgetter(field.attname), rows)
@@ -37,8 +44,10 @@ def _insert(rows: Sequence[M]) -> None:
             convert: Callable[[Any], Any] = partial(field.get_db_prep_save, connection=connection)
             values = map(convert if isinstance(field, models.JSONField) else cache(convert), values)
         columns.append(values)
-    quote = connection.ops.quote_name
-    names = ", ".join(quote(str(field.column)) for field in fields)
-    sql = f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    marks = ", ".join(["%s"] * len(fields))
     with connection.cursor() as cursor:
-        cursor.executemany(sql, list(zip(*columns, strict=True)))
+        cursor.executemany(
+            f'INSERT INTO "{rows[0]._meta.db_table}" ({names}) VALUES ({marks}) {on_conflict}',
+            list(zip(*columns, strict=True)),
+        )

@@ -28,6 +28,10 @@ SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 ROUTE_FRAGMENT = re.compile(r"[/!=\d]")
 HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:.]+")
 OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
+ALREADY_TIDY = re.compile(
+    r"https?://[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){1,2}/[\w/.%-]{0,500}(\?[\w=&.%-]{1,500})?",
+    re.ASCII,
+)
 
 
 class BadURL(ValueError):
@@ -37,6 +41,8 @@ class BadURL(ValueError):
 @lru_cache(maxsize=4096)  # one job's URL passes through here several times
 def tidy_url(pasted: str) -> str:
     """Make a fetchable URL of what someone pasted. Nothing that the site may need is dropped."""
+    if ALREADY_TIDY.fullmatch(pasted):  # as nearly all that vendors send
+        return pasted
     text = pasted.strip().strip("<>\"'\u200b\ufeff").strip()
     if len(text) > MAX_URL:
         raise BadURL(f"{text[:60]!r}… is longer than {MAX_URL} characters.")

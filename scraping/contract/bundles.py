@@ -4,12 +4,16 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
 import zstandard
 
 
 def encode_payload(raw: Any) -> bytes:
     # Sorted, so that the order in which a vendor writes its keys is no change.
-    return json.dumps(raw, sort_keys=True, separators=(",", ":")).encode()
+    try:
+        return orjson.dumps(raw, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:  # half a surrogate pair, or a number past 64 bits
+        return json.dumps(raw, sort_keys=True, separators=(",", ":")).encode()
 
 
 def pack(payloads: Mapping[str, bytes]) -> bytes:

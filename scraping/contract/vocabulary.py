@@ -17,7 +17,8 @@ Line = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$"
 Prose = Annotated[str, Field(min_length=1, max_length=MAX_DESCRIPTION)]
 Link = Annotated[str, Field(max_length=2000, pattern=r"^https?://[^\x00-\x1f]+$")]
 Moment = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
-Amount = Annotated[int | float, Field(ge=0, lt=10**12)]
+# Bounds on a union as a whole would be checked in Python.
+Amount = Annotated[int, Field(ge=0, lt=10**12)] | Annotated[float, Field(ge=0, lt=10**12)]
 Percent = Annotated[int, Field(ge=0, le=100)]
 
 closed = with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
