@@ -55,10 +55,16 @@ def tidy_up() -> None:
 
 
 def shift() -> None:
-    end = time.monotonic() + SHIFT_SECONDS
-    Worker(Run.Trigger.SHIFT, on_receipt=_log).work(should_stop=lambda: time.monotonic() > end)
-    if broker.has_work():
-        wake()
+    end, is_relieved = time.monotonic() + SHIFT_SECONDS, False
+
+    def is_over() -> bool:
+        nonlocal is_relieved
+        if not is_relieved and time.monotonic() > end:
+            async_task("runs.shifts.shift")  # now, since one slow host may keep this for minutes
+            is_relieved = True
+        return is_relieved
+
+    Worker(Run.Trigger.SHIFT, on_receipt=_log).work(should_stop=is_over)
     roll_up_if_due()
 
 

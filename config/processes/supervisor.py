@@ -13,7 +13,6 @@ from contextlib import suppress
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import DatabaseError, InterfaceError, connection
-from django_q.models import OrmQ
 
 from config import nodes
 from runs import shifts
@@ -24,8 +23,7 @@ logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 1
 BEAT_SECONDS = 10
-# A worker that is killed while idle takes the cluster's queue lock with it.
-STALL_SECONDS = 20
+STALL_SECONDS = 60  # with work waiting, and no shift here
 
 
 class Child:
@@ -101,11 +99,11 @@ class Supervisor:
             if workers and (not workers.is_alive or self._is_stalled()):
                 logger.error("The workers died or stalled. Starting them again.")
                 workers.restart()
-                OrmQ.objects.all().delete()
                 self.last_served = time.monotonic()
         except (DatabaseError, InterfaceError) as error:
             logger.error("The database failed: %s", error)
             connection.close()
+            self.last_served = time.monotonic()  # nobody could have worked
 
     def _is_stalled(self) -> bool:
         end_dead_sessions()
