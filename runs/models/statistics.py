@@ -26,6 +26,7 @@ class DayTotal(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     credits = models.PositiveBigIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
+    embedding_tokens = models.PositiveBigIntegerField(default=0, help_text="Among the tokens.")
     errors = models.JSONField(default=dict)  # attempts by category
     routes = models.JSONField(default=dict)  # attempts by route
 
