@@ -23,6 +23,7 @@ class Environment(ExecutorEnvironment):
     DATABASE_URL: str = Field("", repr=False)
     JOBCACHE_EVIDENCE_URL: str = ""
     JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
+    JOBCACHE_BACK_OFF: float = Field(300, ge=1, le=86_400)
     JOBCACHE_ALLOW_HOSTS: Names = []
     JOBCACHE_ALERT_WEBHOOK: str = Field("", pattern=r"^https?://\S+$", repr=False)
     JOBCACHE_API_RATE: int = Field(12_000, ge=0)

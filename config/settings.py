@@ -20,6 +20,7 @@ SECRET_KEY = env.JOBCACHE_SECRET_KEY or _generated_key
 DEBUG = False
 
 HOST_SPACING = env.JOBCACHE_HOST_SPACING
+BACK_OFF = env.JOBCACHE_BACK_OFF
 PROVIDERS = {"real": "scraping.fetch.providers.real", "fake": "scraping.fake.providers"}[
     env.PROVIDERS
 ]

@@ -3,9 +3,11 @@
 import random
 from datetime import datetime, timedelta
 
+from django.conf import settings
+
 DAILY = timedelta(days=1)
 EARLIEST_SHARE = 0.9  # of a period, after jitter
-FIRST_BACK_OFF = timedelta(minutes=5)
+FIRST_BACK_OFF = timedelta(seconds=settings.BACK_OFF)
 
 
 def with_jitter(period: timedelta) -> timedelta:
