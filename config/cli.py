@@ -11,6 +11,7 @@ USAGE = """\
 usage: jobcache COMMAND [--help]
 
   up        start the web server, the scheduler and the workers
+  doctor    check each part that is set up, and say how to mend it
   health    say whether `up` runs well here
   add       add boards and careers pages as sources
   run       read all that is due, in the foreground
@@ -63,6 +64,10 @@ def _run(arguments: list[str]) -> None:
     try:
         if arguments[0] == "up" and "--demo" in arguments:
             _enter_demo()
+        if arguments[0] == "doctor":
+            from config.doctor.environment import set_wrong_settings_aside
+
+            set_wrong_settings_aside()
         gc.disable()
         django.setup()
         gc.freeze()  # what start-up has made stays, so no collection need ever walk it

@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django_q.conf import Conf
 
 from config.home import prepare_home
 from runs.machine import is_running, this_machine
@@ -41,7 +42,7 @@ def this_node(role: str = Node.Role.ALL, port: int = 0) -> Node:
         pid=os.getpid(),
         role=role,
         port=port,
-        workers=0 if role == Node.Role.WEB else settings.Q_CLUSTER["workers"],
+        workers=0 if role == Node.Role.WEB else Conf.WORKERS,
         setup=_setup(),
         clock_ahead=clock_ahead(),
     )

@@ -37,6 +37,13 @@ def send_alerts() -> None:
                 return
 
 
+def send_now(text: str) -> None:
+    """Past the queue. Raises ScrapeError."""
+    with closing(open_providers()) as providers:
+        request = Request(url=settings.ALERT_WEBHOOK, body=_body([Alert(text=text)]))
+        Web(providers, Message(kind=Kind.DISCOVER, spacing=0)).send(request, robots=False)
+
+
 @retried
 def _claim() -> list[Alert]:
     now = timezone.now()

@@ -49,6 +49,7 @@ def serve(port: int) -> None:
         interface=Interfaces.WSGI,
         blocking_threads=16,
         log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
         respawn_failed_workers=True,
     ).serve(target_loader=load_application, wrap_loader=False)
 

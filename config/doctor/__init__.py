@@ -1,0 +1,1 @@
+"""`jobcache doctor`. Each check yields findings, and changes nothing that lasts."""
