@@ -6,16 +6,18 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, Sum
+from django.db.models import Case, Count, Sum, When
 
 from observations.models import Job, Read
 from runs.models import RateKey, ScrapeEvent, Task
 from scraping import adapters
 from scraping.contract.messages import Board, Kind
+from scraping.contract.routing import METERED, rate_key_of
 from sources.models import Binding
 
 DAY = timedelta(days=1)
 SHOWN_HOSTS = 12
+SERVICE_SPACING = {rate_key_of(route): seconds for route, seconds in METERED.items()}
 
 
 @dataclass
@@ -46,7 +48,7 @@ def survey_hosts(now: datetime) -> dict[str, Any]:
         RateKey.objects.filter(cooling_until__gt=now).values_list("key", "cooling_until")
     )
     for key, host in hosts.items():
-        pace = settings.HOST_SPACING + latency.get(key, 0)
+        pace = max(settings.HOST_SPACING, SERVICE_SPACING.get(key, 0)) + latency.get(key, 0)
         rest = (resting.get(key, now) - now).total_seconds() if host.tasks else 0
         host.key, host.seconds = key, host.requests * pace + rest
         host.load = host.daily_requests * pace / DAY.total_seconds()
@@ -67,8 +69,12 @@ def _add_targets(hosts: dict[str, Host], pages: dict[int, float], now: datetime)
     with_details = Job.objects.filter(needs_detail=True, state=Job.State.OPEN)
     details = dict(with_details.values_list("source").annotate(Count("pk")))
     bindings = Binding.objects.filter(source__paused=False, source__family__in=adapters.registry())
-    source_columns = ("source__family", "source__key", "source__url", "source__last_listed_at")
-    rows = bindings.values_list("pk", "freshness", "detail_freshness", *source_columns)
+    # Between its daily full listings, a large board is asked only for its new jobs.
+    read_well = Case(
+        When(source__failures=0, then="source__last_read_at"), default="source__last_listed_at"
+    )
+    source_columns = ("source__family", "source__key", "source__url")
+    rows = bindings.values_list("pk", "freshness", "detail_freshness", *source_columns, read_well)
     fresh = 0
     for pk, freshness, detail_freshness, family, key, url, listed_at in rows:
         host = hosts[adapters.rate_key(Board(family=family, key=key, url=url))]

@@ -7,7 +7,7 @@ MILLION = 1_000_000
 
 def cost_of(credits: float = 0, tokens: float = 0, embedding_tokens: float = 0) -> float | None:
     """`tokens` includes the embedder's. None if something was spent that has no price."""
-    spent = [
+    spent: list[tuple[float, float | None]] = [
         (credits, settings.CREDIT_PRICE),
         ((tokens - embedding_tokens) / MILLION, settings.TOKEN_PRICE),
         (embedding_tokens / MILLION, settings.EMBEDDING_PRICE),
@@ -16,4 +16,4 @@ def cost_of(credits: float = 0, tokens: float = 0, embedding_tokens: float = 0) 
         return None
     if any(amount and price is None for amount, price in spent):
         return None
-    return float(sum(amount * price for amount, price in spent if amount))
+    return sum(amount * (price or 0) for amount, price in spent)

@@ -12,11 +12,13 @@ from observations.models import Ad, Observation, Status
 from runs.models import DayTotal, Rollup, ScrapeEvent
 from runs.statistics.hosts import survey_hosts
 from runs.statistics.trends import update_trends
+from scraping.contract.messages import Kind
 
 DAYS = 30
 REST_PER_SECOND_OF_WORK = 50  # so a large store is summed up less often
 LONGEST_REST = timedelta(minutes=5)
-DAY_COLUMNS = ["open_ads", "new", "closed", "attempts", "credits", "tokens", "errors", "routes"]
+LATE = timedelta(minutes=10)  # an attempt may be committed this long after its time
+DAY_COLUMNS = [field.name for field in DayTotal._meta.fields if not field.primary_key]
 
 
 def roll_up_if_due() -> None:
@@ -26,12 +28,12 @@ def roll_up_if_due() -> None:
 
 def roll_up() -> None:
     """It reads outside any transaction, and writes only if nobody else was faster."""
-    started, now = time.process_time(), timezone.now()
+    started, now = time.perf_counter(), timezone.now()  # CPU time would leave out PostgreSQL's
     last, _ = Rollup.objects.get_or_create(pk=1)
     today = timezone.localdate(now)
     feed_seq, kinds, touched = _read_feed(last.feed_seq)
-    first = max(timezone.localdate(last.at), today - timedelta(DAYS)) if last.at else None
-    unsummed = days_until(today, (today - first).days + 1 if first else DAYS)
+    first = timezone.localdate(min(last.at, now) - LATE) if last.at else date.min
+    unsummed = days_until(today, min((today - first).days + 1, DAYS))
     days = {day: DayTotal(day=day) for day in {today, *unsummed, *kinds}}
     days |= DayTotal.objects.in_bulk(days)
     for day, counts in kinds.items():
@@ -43,7 +45,7 @@ def roll_up() -> None:
     update_trends(touched, today)
     figures = survey_hosts(now)
 
-    rest = timedelta(seconds=(time.process_time() - started) * REST_PER_SECOND_OF_WORK)
+    rest = timedelta(seconds=(time.perf_counter() - started) * REST_PER_SECOND_OF_WORK)
     with transaction.atomic():
         unchanged = Rollup.objects.filter(pk=1, at=last.at, feed_seq=last.feed_seq)
         if unchanged.update(
@@ -61,6 +63,10 @@ def days_until(last: date, count: int = DAYS) -> list[date]:
     return [last - timedelta(back) for back in reversed(range(count))]
 
 
+def midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, datetime.min.time()))
+
+
 def _read_feed(feed_seq: int) -> tuple[int, dict[date, Counter[str]], set[int]]:
     """The new cursor, each day's changes by kind, and the sources that made them."""
     kinds: dict[date, Counter[str]] = defaultdict(Counter)
@@ -70,24 +76,27 @@ def _read_feed(feed_seq: int) -> tuple[int, dict[date, Counter[str]], set[int]]:
         feed_seq = max(feed_seq, seq or 0)
         kinds[at.astimezone(zone).date()][kind] += 1
         sources.add(source_id)
+    if None in sources:  # a replay speaks for no source, but changes what their ads state
+        sources.update(rows.filter(source=None).values_list("ad__job__source", flat=True))
     return feed_seq, kinds, sources - {None}
 
 
 def _sum_attempts(total: DayTotal) -> None:
-    start = timezone.make_aware(datetime.combine(total.day, datetime.min.time()))
+    start = midnight(total.day)
     groups = list(
         ScrapeEvent.objects.filter(at__gte=start, at__lt=start + timedelta(1))
-        .values_list("route", "error_category")
+        .values_list("kind", "route", "error_category")
         .annotate(Count("pk"), Sum("credits"), Sum("tokens"))
     )
     routes: Counter[str] = Counter()
     errors: Counter[str] = Counter()
-    total.attempts = total.credits = total.tokens = 0
-    for route, category, attempts, credits, tokens in groups:
+    total.attempts = total.credits = total.tokens = total.embedding_tokens = 0
+    for kind, route, category, attempts, credits, tokens in groups:
         routes[route] += attempts
         errors[category] += attempts
         total.attempts += attempts
         total.credits += credits
         total.tokens += tokens
+        total.embedding_tokens += tokens if kind == Kind.EMBED else 0
     del routes[""], errors[""]
     total.routes, total.errors = dict(routes), dict(errors)

@@ -8,7 +8,8 @@ from django.utils import timezone
 from config.charts import Chart, Series, day_labels, shares
 from config.views.pages import is_htmx, needs, render_page
 from runs.models import DayTotal, Outage, Rollup
-from runs.statistics.rollup import days_until
+from runs.statistics.prices import cost_of
+from runs.statistics.rollup import days_until, midnight
 from runs.statistics.trends import open_ads_on
 from runs.views.controls import controls_context
 from sources.models import JobSource, State
@@ -42,8 +43,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         "change_chart": bars(new="accent", closed="plain"),
         "credit_chart": bars(credits="warn"),
         "token_chart": bars(tokens="info"),
-        "credits": sum(_column(totals, "credits")),
-        "tokens": sum(_column(totals, "tokens")),
+        **_spending(totals),
+        "recent_since": midnight(recent[0].day),
         "attempts": sum(_column(recent, "attempts")),
         "errors": shares(sum(map(Counter, _column(recent, "errors")), Counter())),
         "routes": shares(sum(map(Counter, _column(recent, "routes")), Counter())),
@@ -52,6 +53,21 @@ def overview(request: HttpRequest) -> HttpResponse:
     if is_htmx(request):
         return render(request, "runs/overview_live.html", context)
     return render_page(request, "runs/overview.html", "Overview", context)
+
+
+def _spending(totals: list[DayTotal]) -> dict[str, Any]:
+    credits, tokens, embedded, new = (
+        sum(_column(totals, name)) for name in ("credits", "tokens", "embedding_tokens", "new")
+    )
+    whole = cost_of(credits, tokens, embedded)
+    return {
+        "credits": credits,
+        "tokens": tokens,
+        "credit_cost": cost_of(credits),
+        "token_cost": cost_of(0, tokens, embedded),
+        "cost": whole,
+        "cost_per_ad": whole / new if whole and new else None,
+    }
 
 
 def _column(totals: list[DayTotal], name: str) -> list[Any]:

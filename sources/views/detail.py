@@ -11,6 +11,7 @@ from config.charts import Chart, Series, day_labels
 from config.views.pages import is_htmx, needs, render_page
 from observations.models import Read
 from runs.models import ScrapeEvent
+from runs.statistics.prices import cost_of
 from runs.statistics.rollup import DAYS, days_until
 from scraping.contract.vocabulary import FIELD_NAMES
 from sources.views.actions import allowed_actions
@@ -80,6 +81,7 @@ def _costs(attempts: list[ScrapeEvent]) -> dict[str, Any]:
     }
     for name in ("requests", "bytes", "credits", "tokens"):
         costs[name] = sum(getattr(attempt, name) for attempt in attempts) / ads if ads else None
+    costs["money"] = cost_of(costs["credits"] or 0, costs["tokens"] or 0)
     return costs
 
 

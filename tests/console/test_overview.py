@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from runs.models import Alert, Control
+from runs.models import Alert, Control, ScrapeEvent
 from runs.previews import ask_for_preview
 from runs.statistics.rollup import roll_up
 from sources.models import Binding, Family, OperatorAction
@@ -84,3 +84,25 @@ def test_it_records_and_revokes_a_permission(console):
     assert "Contract of 4 May" in console.get("/overview/").text
     console.post("/overview/revoke/lever/")
     assert Family.objects.get(name="lever").permission == ""
+
+
+def test_it_shows_spend_as_money_once_it_has_a_price(console, jobcache, internet, settings):
+    internet.boards[BOARD] = jobs(4)
+    jobcache.read(BOARD)
+    ScrapeEvent.objects.update(tokens=20_000, credits=10)
+    roll_up()
+    source = f"/sources/{Binding.objects.get().pk}/"
+    assert "USD" not in console.get("/overview/").text + console.get(source).text
+    settings.TOKEN_PRICE, settings.CREDIT_PRICE, settings.CURRENCY = 0.5, 0.002, "CHF"
+    page = console.get("/overview/").text
+    for text in ("CHF 0.030", "days, CHF 0.010", "days, CHF 0.020", "CHF 0.0075 for each new ad"):
+        assert text in page
+    assert "CHF 0.0075" in console.get(source).text
+
+
+def test_it_leads_from_an_error_to_its_attempts(tab, jobcache):
+    jobcache.read(BOARD)
+    roll_up()
+    tab.open("/overview/")
+    tab.get_by_role("link", name="Missing board").click()
+    expect(tab.locator("#result_list tbody tr")).to_have_count(1)

@@ -1,12 +1,15 @@
 from datetime import date, timedelta
+from uuid import uuid4
 
 from django.utils import timezone
 
 from runs import planner
-from runs.models import DayTotal, Rollup, Trend
-from runs.statistics.rollup import days_until, roll_up
+from runs.models import DayTotal, Rollup, ScrapeEvent, Task, Trend
+from runs.statistics.prices import cost_of
+from runs.statistics.rollup import days_until, midnight, roll_up
 from runs.statistics.trends import collapses, open_ads_on
-from sources.models import Binding
+from scraping.contract.routing import Route, rate_key_of
+from sources.models import Binding, JobSource
 from tests.support.factories import BOARD, GERMAN, jobs
 
 
@@ -69,3 +72,52 @@ def test_it_tells_when_a_host_cannot_meet_its_targets(jobcache, settings):
     roll_up()
     [host] = Rollup.objects.get().figures["hosts"]
     assert (host["tasks"], host["seconds"], host["load"]) == (4, 120, 2)
+
+
+def attempt(**values):
+    return ScrapeEvent.objects.create(lease_id=uuid4(), **{"kind": "discover"} | values)
+
+
+def test_it_counts_an_attempt_that_was_committed_after_midnight(store, clock):
+    day = timezone.localdate()
+    clock.move_to(midnight(day + timedelta(1)) + timedelta(seconds=1))
+    roll_up()
+    attempt(at=timezone.now() - timedelta(seconds=2), credits=5)
+    roll_up()
+    assert DayTotal.objects.get(day=day).credits == 5
+
+
+def test_it_keeps_embedding_tokens_apart(store):
+    attempt(kind="annotate", tokens=300)
+    attempt(kind="embed", tokens=5000)
+    roll_up()
+    today = DayTotal.objects.get(day=timezone.localdate())
+    assert (today.tokens, today.embedding_tokens) == (5300, 5000)
+
+
+def test_it_takes_a_board_for_fresh_between_its_full_listings(jobcache, internet):
+    internet.boards[BOARD] = jobs(1)
+    jobcache.read(BOARD)
+    JobSource.objects.update(last_listed_at=timezone.now() - timedelta(hours=20))
+    for failures, fresh in ((0, 1), (1, 0)):
+        JobSource.objects.update(failures=failures)
+        roll_up()
+        assert Rollup.objects.get().figures["fresh"] == fresh
+
+
+def test_it_times_a_metered_service_at_its_own_spacing(store):
+    key = rate_key_of(Route.CLOUD)
+    task = Task(kind="fetch_detail", input_key="pages", rate_key_id=key, priority=2)
+    task.input = {"jobs": list("0123456789")}
+    planner.queue([task])
+    roll_up()
+    assert round(Rollup.objects.get().figures["seconds"]) == 61
+
+
+def test_it_shows_no_cost_that_leaves_something_out(settings):
+    assert cost_of() is None
+    settings.TOKEN_PRICE = 0.5
+    assert cost_of(0, 3_000_000) == 1.5
+    assert cost_of(0, 3_000_000, embedding_tokens=1_000_000) is None
+    settings.EMBEDDING_PRICE, settings.CREDIT_PRICE = 0.25, 0
+    assert cost_of(7, 3_000_000, embedding_tokens=1_000_000) == 1.25
