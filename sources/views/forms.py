@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from runs.removal import delete_source
+from runs.renaming import rename_source
 from scraping import adapters
 from scraping.contract.messages import Board
 from sources import services, switching
@@ -165,7 +166,7 @@ class EditForm(ActionForm):
     @retried
     def apply(self, source: JobSource, *, by: Actor) -> None:
         if "name" in self.changed_data:
-            services.rename(source, self.cleaned_data["name"], by=by)
+            rename_source(source, self.cleaned_data["name"], by=by)
         services.reconfigure(source, by=by, **self.settings_for(source))
 
 
