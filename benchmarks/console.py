@@ -1,7 +1,8 @@
 """Does any page slow down in a large store? Run: python benchmarks/console.py [SOURCES]
 
 Times every page and admin list at 50 sources and 2,000 ads, then at 5,000 and 200,000, in a scratch
-store. TEST_DATABASE_URL selects PostgreSQL, where the clock is the wall's instead of the CPU's.
+store; each list also with a search and with its filters. TEST_DATABASE_URL selects PostgreSQL. It
+must run on this machine, since its CPU time is added.
 """
 
 import os
@@ -24,16 +25,25 @@ from django.test import Client  # noqa: E402
 
 from runs.statistics.rollup import roll_up  # noqa: E402
 from sources.catalog import mirror_registry  # noqa: E402
-from tests.support.crowd import add_crowd, console_pages  # noqa: E402
+from tests.support.crowd import add_crowd, console_pages, narrowed_lists  # noqa: E402
 
 FEW, MANY, ADS_EACH = 50, 5000, 40
 MOST_GROWTH = 3
 TRIES = 5
 
 
+def cpu_clock() -> Callable[[], float]:
+    if connection.vendor == "sqlite":
+        return time.process_time
+    with connection.cursor() as cursor:
+        cursor.execute("SET max_parallel_workers_per_gather = 0")  # their time would be missed
+        cursor.execute("SELECT pg_backend_pid()")
+        counter = Path(f"/proc/{cursor.fetchone()[0]}/schedstat")
+    return lambda: time.process_time() + int(counter.read_text().split()[0]) / 1e9
+
+
 def milliseconds(work: Callable[[], object]) -> float:
-    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
-    times = []
+    clock, times = cpu_clock(), []
     for _ in range(TRIES):
         started = clock()
         work()
@@ -45,7 +55,7 @@ def time_pages(client: Client) -> dict[str, float]:
     if connection.vendor != "sqlite":
         connection.cursor().execute("ANALYZE")  # as autovacuum would have by now
     times = {}
-    for name, path in console_pages().items():
+    for name, path in (console_pages() | narrowed_lists(client)).items():
         assert client.get(path).status_code == 200, path
         times[name] = milliseconds(partial(client.get, path))
     return times
@@ -60,9 +70,9 @@ def main(many: int) -> int:
     add_crowd(many - FEW, ADS_EACH)
     large = time_pages(client)
     ratios = {name: large[name] / small[name] for name in small}
-    print(f"{'page':48} {FEW:>8} {many:>8} sources")
+    print(f"{'page':64} {FEW:>8} {many:>8} sources")
     for name in sorted(ratios, key=ratios.__getitem__):
-        print(f"{name:48} {small[name]:5.0f} ms {large[name]:5.0f} ms {ratios[name]:5.1f}x")
+        print(f"{name:64} {small[name]:5.0f} ms {large[name]:5.0f} ms {ratios[name]:5.1f}x")
     print(f"Summing up, in the background: {milliseconds(roll_up):.0f} ms")
     return max(ratios.values()) > MOST_GROWTH
 

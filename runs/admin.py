@@ -1,5 +1,8 @@
 from django.contrib import admin
+from django.db.models import Q
 
+from config.templatetags.records import in_words
+from config.views.lists import is_set, one_of, parts
 from runs.models import (
     Alert,
     Control,
@@ -17,112 +20,160 @@ from runs.models import (
     Task,
     Trend,
 )
-from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
-from sources.admin.filters import OfSource
+from scraping.admin import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
+from scraping.contract.routing import Route
+from sources.admin.filters import BySourceAdmin, OfSource
+
+A_DATE = "A day or a month, as 2027-01"
+IN_TURN = ["priority", "not_before"]
+UNFINISHED = [Task.State.QUEUED, Task.State.LEASED]
+HAS_ENDED = is_set("ended_at", "state", yes="ended", no="going on")
+GOING_ON = parts("state", {"going on": (Q(ended_at=None), [])})
 
 
 @admin.register(Task)
-class TaskAdmin(LargeTableAdmin):
-    list_display = "created_at kind source rate_key_id priority state not_before".split()
-    list_filter = [OfSource, "state", "kind", "priority"]
-    list_select_related = ["source"]
+class TaskAdmin(BySourceAdmin):
+    list_display = "created_at kind source rate_key priority state not_before".split()
+    list_filter = [
+        OfSource,
+        parts("state", {state: (Q(state=state), IN_TURN) for state in UNFINISHED}),
+        "kind",
+        "priority",
+    ]
     search_fields = ["rate_key__key"]
+    search_help_text = "A source or a host"
+    labels = {"rate_key": "host"}
     exclude = ["input"]  # an import's holds a URL that is not yet known to be public
 
 
 @admin.register(ScrapeEvent)
-class ScrapeEventAdmin(LargeTableAdmin):
+class ScrapeEventAdmin(BySourceAdmin):
     list_display = "at kind source route requests latency_ms ads error_category".split()
-    list_filter = [OfSource, "kind", "error_category", "at"]
-    list_select_related = ["source"]
+    list_filter = [
+        OfSource,
+        "at",
+        "kind",
+        one_of("route", ["api", "http", *Route]),
+        "error_category",
+    ]
     ordering = ["-at"]
-    search_fields = ["rate_key", "source__url"]
+    search_fields = ["rate_key", "error"]
+    search_help_text = "A source, a host, or words of an error"
+    labels = {
+        "at": "ended",
+        "rate_key": "host",
+        "latency_ms": "time in ms",
+        "error_category": "problem",
+    }
 
 
 @admin.register(Lease)
 class LeaseAdmin(LargeTableAdmin):
-    list_display = ["granted_at", "task", "session", "expires_at", "ended_at", "submitted"]
-    list_filter = [("ended_at", admin.EmptyFieldListFilter), "submitted"]
-    list_select_related = ["task", "session"]
+    about = "Which process held which task, and whether it handed in a result."
+    list_display = ["granted_at", "task__kind", "task__source", "session", "ended_at", "submitted"]
+    list_select_related = ["task__source"]
+    list_filter = [GOING_ON, "submitted"]
     ordering = ["-task_id"]
     search_fields = ["task__input_key"]
+    search_help_text = "A task, such as discover:12"
 
 
 @admin.register(RateKey)
 class RateKeyAdmin(ReadOnlyAdmin):
+    about = "Each host's clock. One task at a time reads a host."
     list_display = ["key", "free_at", "cooling_until", "reached_at", "unreachable_at"]
+    list_filter = [is_set("holder", "use", yes="being read", no="idle"), "unreachable_at"]
+    labels = {"key": "host", "cooling_until": "rests until", "holder": "held by lease"}
     ordering = ["key"]
     search_fields = ["key"]
 
 
 @admin.register(Run)
 class RunAdmin(LargeTableAdmin):
-    list_display = ["__str__", "session__started_at", "trigger", "tasks", "tally"]
+    about = "Stretches of work, and what came of them."
+    list_display = ["__str__", "started", "trigger", "tasks", "tally"]
     list_filter = ["trigger"]
     search_fields = ["session__device__name"]
+    search_help_text = "A device's name"
     list_select_related = ["session"]
+
+    def started(self, run: Run) -> str:
+        return in_words(run.session.started_at)
 
 
 @admin.register(Session)
 class SessionAdmin(LargeTableAdmin):
+    about = "The processes that take tasks."
     list_display = ["started_at", "device", "pid", "heartbeat_at", "ended_at"]
-    list_filter = [("ended_at", admin.EmptyFieldListFilter)]
-    list_select_related = ["device"]
+    list_filter = [GOING_ON]
     search_fields = ["device__name"]
+    search_help_text = "A device's name"
+    labels = {"pid": "process"}
 
 
 @admin.register(Device)
 class DeviceAdmin(ReadOnlyAdmin):
     list_display = ["name", "created_at"]
+    list_filter = ["created_at"]
     search_fields = ["name"]
 
 
 @admin.register(Outage)
 class OutageAdmin(ReadOnlyAdmin):
-    list_display = ["started_at", "ended_at"]
-    list_filter = ["started_at"]
+    about = "Times in which this machine reached no host at all."
+    list_display = ["started_at", "ended_at", "lasted", "is_told"]
+    list_filter = [HAS_ENDED, "started_at"]
+    search_fields = ["started_at__date"]
+    search_help_text = A_DATE
+    labels = {"is_told": "alerted"}
+
+    def lasted(self, outage: Outage) -> str:
+        return in_words(outage.ended_at and outage.ended_at - outage.started_at)
 
 
 @admin.register(DayTotal)
 class DayTotalAdmin(ReadOnlyAdmin):
-    list_display = ["day", "open_ads", "new", "closed", "attempts", "credits", "tokens"]
+    list_display = ["day", "open_ads", "new", "closed", "attempts", "credits", "tokens", "errors"]
     list_filter = ["day"]
+    search_fields = ["day"]
+    search_help_text = A_DATE
 
 
 @admin.register(Trend)
-class TrendAdmin(LargeTableAdmin):
+class TrendAdmin(BySourceAdmin):
+    about = "Each source's open ads and filled fields, by day."
     list_display = ["source", "open_ads"]
     list_filter = [OfSource]
-    list_select_related = ["source"]
-    search_fields = ["source__url", "source__name"]
+    search_fields = ["source__name"]
+    labels = {"counts": "open ads by day", "fill": "fields filled, in percent"}
 
 
 @admin.register(Rollup)
-class RollupAdmin(ReadOnlyAdmin):
-    list_display = ["at", "next_at", "feed_seq"]
+class RollupAdmin(OneRowAdmin):
+    labels = {"at": "summed up", "next_at": "next time", "feed_seq": "up to change"}
 
 
 @admin.register(Control)
 class ControlAdmin(ReadOnlyAdmin):
-    """Set on the overview."""
-
-    list_display = ["scope", "name", "stopped", "daily_requests", "used_today"]
+    about = "Kill switches and quotas. They are set on the overview."
+    list_display = fields = ["scope", "name", "stopped", "daily_requests", "used_today"]
     list_filter = ["scope", "stopped"]
     search_fields = ["name"]
 
 
 @admin.register(Incident)
-class IncidentAdmin(LargeTableAdmin):
+class IncidentAdmin(BySourceAdmin):
+    about = "Times in which a source failed or was quiet."
     list_display = ["started_at", "source", "kind", "ended_at"]
-    list_filter = [OfSource, "kind", ("ended_at", admin.EmptyFieldListFilter)]
-    list_select_related = ["source"]
-    search_fields = ["source__url", "source__name"]
+    list_filter = [OfSource, "kind", HAS_ENDED]
+    search_fields = ["kind"]
 
 
 @admin.register(Alert)
 class AlertAdmin(LargeTableAdmin):
     list_display = ["at", "text", "sent_at", "tries", "error"]
-    list_filter = [OfSource, ("sent_at", admin.EmptyFieldListFilter)]
+    list_filter = [OfSource, is_set("sent_at", "delivery", yes="sent", no="not sent"), "at"]
+    labels = {"at": "when"}
     ordering = ["-at"]
     search_fields = ["text"]
 
@@ -131,5 +182,4 @@ class AlertAdmin(LargeTableAdmin):
 class ReplayAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "source", "is_dry", "finished_at", "tally"]
     list_filter = [OfSource, "is_dry"]
-    list_select_related = ["source"]
     search_fields = ["source__url", "source__name"]

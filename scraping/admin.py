@@ -3,11 +3,15 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.db.models import Field, Model, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
 
-from scraping.models import ExecutorPause, PageCache, ScrapeRoute
+from config.templatetags.records import NOTHING, label_of, page_of, shortened, value_of
+from config.views.lists import BoundedList, is_set, parts
+from scraping.models import ROBOTS_SCOPE, ExecutorPause, PageCache, ScrapeRoute
 
 
 class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
@@ -17,6 +21,10 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
     compressed_fields = True
+    empty_value_display = NOTHING
+    list_before_template = "admin/jobcache/about.html"
+    about = ""  # stands above the list
+    labels: dict[str, str] = {}  # other names for fields, in lists and on pages
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -27,6 +35,32 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        fields = {field.name: field for field in self.opts.fields}
+        names = super().get_list_display(request)
+        return [self._column(fields[name]) if name in fields else name for name in names]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        """Django joins these by itself only while a column is given by its name."""
+        shown = [f.name for f in self.opts.fields if f.is_relation and f.name in self.list_display]
+        rows = super().get_queryset(request)
+        joined = [*shown, *(self.list_select_related or ())]
+        return rows.select_related(*joined) if joined else rows
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        response = super().render_change_form(request, context, **kwargs)
+        if (row := kwargs.get("obj")) and not self.has_change_permission(request, row):
+            response.template_name = "admin/jobcache/record.html"
+        return response
+
+    def _column(self, field: "Field[Any, Any]") -> Any:
+        def column(row: Model) -> str:
+            return shortened(value_of(row, field))
+
+        column.__name__ = field.name
+        label = label_of(self, field.name, field.verbose_name)
+        return admin.display(column, description=label, ordering=field.name)
+
 
 class LargeTableAdmin(ReadOnlyAdmin):
     """Never counted, and never sorted by a column. Give it an `ordering` that has an index."""
@@ -34,20 +68,45 @@ class LargeTableAdmin(ReadOnlyAdmin):
     paginator = InfinitePaginator
     sortable_by = ()
 
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[BoundedList]:
+        return BoundedList
+
+    def look_up(self, request: HttpRequest, text: str) -> Q | None:
+        """The rows that this text names, if an index finds them. Else `search_fields` are read."""
+        return None
+
+
+class OneRowAdmin(ReadOnlyAdmin):
+    """There is nothing to search or filter, so its list leads to the row."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if self.has_view_permission(request) and (row := self.get_queryset(request).first()):
+            return redirect(page_of(row))
+        response: HttpResponse = super().changelist_view(request, extra_context)
+        return response
+
 
 @admin.register(PageCache)
 class PageCacheAdmin(LargeTableAdmin):
-    list_display = ["scope", "key", "expires_at"]
+    about = "What is remembered of pages, so that an unchanged one is not read again."
+    list_display = ["key", "scope", "expires_at"]
+    list_filter = [parts("kind", {"robots.txt": (Q(scope=ROBOTS_SCOPE), ["key"])})]
     search_fields = ["scope", "key"]
+    search_help_text = "An address, or a scope such as source 12"
 
 
 @admin.register(ScrapeRoute)
 class ScrapeRouteAdmin(ReadOnlyAdmin):
+    about = "Sites that have turned the local Firecrawl away."
     list_display = ["domain", "local_blocks", "prefer_cloud_until"]
+    list_filter = [is_set("prefer_cloud_until", "route", yes="moved to the cloud", no="local")]
+    ordering = ["domain"]
     search_fields = ["domain"]
 
 
 @admin.register(ExecutorPause)
 class ExecutorPauseAdmin(ReadOnlyAdmin):
-    list_display = ["route", "until", "category", "reason"]
+    about = "Executors that rest after a refusal. Changing their settings ends the pause."
+    list_display = ["route", "until", "reason"]
+    list_filter = ["category"]
     search_fields = ["route", "reason"]

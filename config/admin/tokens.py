@@ -8,6 +8,7 @@ from django.utils import timezone
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.models import ApiToken, Scope
+from config.views.lists import is_set
 from config.views.pages import actor, render_page
 from scraping.admin import ReadOnlyAdmin
 from sources.audit import record
@@ -26,7 +27,7 @@ class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
 @admin.register(ApiToken)
 class ApiTokenAdmin(ReadOnlyAdmin):
     list_display = ["name", "prefix", "scopes", "created_at", "revoked_at"]
-    list_filter = [("revoked_at", admin.EmptyFieldListFilter)]
+    list_filter = [is_set("revoked_at", "state", yes="revoked", no="valid")]
     search_fields = ["name", "prefix"]
     actions = ["revoke"]
     form = TokenForm

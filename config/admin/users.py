@@ -63,4 +63,12 @@ class UserAdmin(auth_admin.UserAdmin, RecordedAdmin):  # type: ignore[type-arg]
 
 @admin.register(Group)
 class GroupAdmin(auth_admin.GroupAdmin, RecordedAdmin):
-    pass
+    compressed_fields = False  # the two lists of permissions need the whole width
+    list_display = ("name", "members")
+    list_filter = (("user", admin.RelatedOnlyFieldListFilter),)
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("user_set")
+
+    def members(self, group: Group) -> str:
+        return ", ".join(sorted(user.username for user in group.user_set.all()))

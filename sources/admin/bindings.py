@@ -28,6 +28,10 @@ class BindingForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Binding
         fields = SETTINGS
+        help_texts = {
+            "freshness": "The longest time between two reads of the listing, as 06:00:00.",
+            "detail_freshness": "The same for each job's own page. Days come first: 7 00:00:00.",
+        }
 
     def clean_config(self) -> dict[str, Any]:
         config = self.cleaned_data["config"] or {}
@@ -42,6 +46,7 @@ class BindingForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Binding)
 class BindingAdmin(ReadOnlyAdmin):
+    about = "How each source is read, and how often."
     list_display = ["source", "adapter", "freshness", "max_pages", "risk", "next_read_at"]
     list_filter = ["source__family", "risk", "needs_rendering"]
     list_select_related = ["source", "adapter"]

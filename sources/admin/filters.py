@@ -1,30 +1,61 @@
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
+from django.contrib import admin, messages
+from django.contrib.admin.views.main import PAGE_VAR
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from config.templatetags.console import bare
+from scraping.admin import LargeTableAdmin
 from sources.models import JobSource, State, Tag
+
+MOST_SOURCES = 25
+
+
+def sources_named_by(request: HttpRequest, text: str) -> list[int]:
+    """By id, or by a part of the name or the address."""
+    if text.isdecimal() and len(text) < 19:
+        return [int(text)]
+    if not text.isprintable():
+        return []
+    named = JobSource.objects.filter(Q(name__icontains=text) | Q(url__icontains=bare(text)))
+    ids = list(named.order_by("pk").values_list("pk", flat=True)[: MOST_SOURCES + 1])
+    if len(ids) > MOST_SOURCES:
+        messages.warning(
+            request, f"Many sources match. These rows are of the first {MOST_SOURCES}."
+        )
+    return ids[:MOST_SOURCES]
 
 
 class OfSource(admin.SimpleListFilter):
-    """Reached from a source's page, since there are too many sources to list."""
+    """Typed, since there are too many sources to list. An admin may define `of_sources`."""
 
     title = parameter_name = "source"
+    template = "admin/jobcache/source_filter.html"
+    is_indexed = True
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        if not (chosen := self.value()):
-            return []
-        source = JobSource.objects.filter(pk=self.source_id).first()
-        return [(chosen, str(source or "A deleted source"))]
+        self.typed = (self.value() or "").strip()
+        self.ids = sources_named_by(request, self.typed) if self.typed else []
+        self.kept = [pair for pair in request.GET.items() if pair[0] not in ("source", PAGE_VAR)]
+        self.condition = getattr(model_admin, "of_sources", lambda ids: Q(source__in=ids))
+        return [(self.typed, self.typed)]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(source=self.source_id) if self.value() else queryset
+        return queryset.filter(self.condition(self.ids)) if self.typed else queryset
 
-    @property
-    def source_id(self) -> int:
-        chosen = self.value() or ""
-        return int(chosen) if chosen.isdecimal() and len(chosen) < 19 else 0
+    def found(self) -> str:
+        sources = JobSource.objects.filter(pk__in=self.ids).order_by("pk")
+        return ", ".join(map(str, sources)) or "No source matches."
+
+
+class BySourceAdmin(LargeTableAdmin):
+    """Searched by its source, or else by `search_fields`."""
+
+    search_help_text = "A source's name or address"
+
+    def look_up(self, request: HttpRequest, text: str) -> Q | None:
+        return Q(source__in=ids) if (ids := sources_named_by(request, text)) else None
 
 
 class InState(admin.SimpleListFilter):

@@ -12,7 +12,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from config.templatetags.console import bare
+from config.templatetags.records import link
 from config.views.pages import actor, render_page
+from runs.renaming import rename_source
 from runs.shifts import wake
 from scraping.admin import ReadOnlyAdmin
 from scraping.urls import BadURL
@@ -49,6 +52,7 @@ class AddSourceForm(forms.ModelForm):  # type: ignore[type-arg]
 @admin.register(JobSource)
 class JobSourceAdmin(ReadOnlyAdmin):
     list_display = ["source", "family", "state", "open_ads", "last_read_at", "error_category"]
+    labels = {"error_category": "last error", "last_read": "verdict", "key": "board key"}
     list_filter = [InState, "family", Tagged, "last_read", "error_category"]
     list_select_related = ["family"]
     search_fields = ["url", "name", "home_url"]
@@ -71,7 +75,7 @@ class JobSourceAdmin(ReadOnlyAdmin):
     def save_model(self, request: HttpRequest, obj: JobSource, form: Any, change: bool) -> None:
         source, _ = services.add_source(obj.url, by=actor(request), urgent=True)
         if obj.name:
-            services.rename(source, obj.name, by=actor(request))
+            rename_source(source, obj.name, by=actor(request))
         obj.pk, obj.url = source.pk, source.url
         wake()
 
@@ -80,15 +84,14 @@ class JobSourceAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="url")
     def source(self, source: JobSource) -> str:
-        return str(source)
+        return bare(str(source))
 
     @admin.display(ordering="state")
     def state(self, source: JobSource) -> str:
         return format_html('<span class="jc-badge jc-{0}">{0}</span>', source.state)
 
     def page(self, source: JobSource) -> str:
-        link = '<a class="jc-link" href="{}">Its reads, costs and actions</a>'
-        return format_html(link, reverse("source", args=[source.pk]))
+        return link(reverse("source", args=[source.pk]), "Its reads, costs and actions")
 
 
 def _for_admin(action: Action) -> Callable[..., HttpResponse | None]:

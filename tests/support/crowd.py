@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from itertools import pairwise
+from urllib.parse import quote_plus
 from uuid import uuid4
 
 from django.contrib import admin
@@ -9,6 +10,7 @@ from django.contrib.admin.utils import quote
 from django.urls import reverse
 from django.utils import timezone
 
+from config.views.lists import Parts
 from observations.batching import batches
 from observations.models import (
     Ad,
@@ -25,9 +27,12 @@ from observations.models import (
 from observations.search.index import index_ads
 from runs.models import Device, Lease, RateKey, Replay, Run, ScrapeEvent, Session, Task
 from runs.statistics.rollup import roll_up
+from scraping.admin import OneRowAdmin
 from scraping.contract.hashing import digest
+from sources.admin.filters import OfSource
 from sources.models import JobSource, Suggestion, Tag
 from sources.services import board_of, draft_source, save_sources
+from tests.support.records import add_derived, add_installation, add_troubles
 
 FORMS = ("jobs.lever.co/{}", "jobs.ashbyhq.com/{}", "{}.recruitee.com", "{}.example/jobs")
 CELLS = {
@@ -58,6 +63,8 @@ def add_crowd(sources, ads_each, reads_each=4):
     for some in batches(drafts, 100):
         _add_ads(some, ads_each, now)
         _add_reads(some, reads_each, now)
+    add_troubles(drafts, now)
+    add_installation(now)
     Replay.objects.bulk_create(Replay(source=s, is_dry=True, last=0) for s in drafts[::4])
     roll_up()
 
@@ -90,6 +97,7 @@ def _add_ads(sources, count, now):
     for model, made in rows.items():
         model.objects.bulk_create(made, batch_size=500)
     index_ads(rows[Ad])
+    add_derived(rows[Ad])
     _add_doubts(rows[Ad][::7])
 
 
@@ -158,13 +166,36 @@ def console_pages():
     }
     if replay := Replay.objects.order_by("pk").first():
         pages["replay"] = f"/replay/{replay.pk}/"
-    for model in admin.site._registry:
+    for model, model_admin in admin.site._registry.items():
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
-        pages[f"{name} list"] = reverse(f"{name}_changelist")
-        if row := model._default_manager.order_by("pk").first():
+        row = model._default_manager.order_by("pk").first()
+        if not (row and isinstance(model_admin, OneRowAdmin)):
+            pages[f"{name} list"] = reverse(f"{name}_changelist")
+        if row:
             pages[f"{name} row"] = reverse(f"{name}_change", args=[quote(row.pk)])
     for name in ("observations_ad", "observations_observation", "observations_role"):
         pages[f"admin:{name} search"] = f"{pages[f'admin:{name} list']}?q={ad.url}"
     for name in ("observations_read", "runs_scrapeevent", "sources_operatoraction"):
         pages[f"admin:{name} of a source"] = f"{pages[f'admin:{name} list']}?source={source.pk}"
     return pages
+
+
+def narrowed_lists(client):
+    """Every admin list with a search and with the last choice of each filter. Few rows match."""
+    source, paths = JobSource.objects.order_by("pk").first(), {}
+    for name, path in console_pages().items():
+        if not name.endswith(" list"):
+            continue
+        table = client.get(path).context_data["cl"]
+        paths[f"{name}, q=xylophon"] = f"{path}?q=xylophon"
+        for spec in table.filter_specs:
+            if isinstance(spec, OfSource):
+                queries = [f"?source={quote_plus(source.url)}"]
+            else:
+                choices = [choice["query_string"] for choice in spec.choices(table)]
+                queries = (
+                    choices[1:] if isinstance(spec, Parts) and len(choices) < 6 else choices[-1:]
+                )
+            for n, query in enumerate(queries):
+                paths[f"{name}, {spec.title} {n + 1}"] = path + query
+    return paths

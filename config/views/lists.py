@@ -1,0 +1,102 @@
+"""Lists of tables that are too large to read through for one page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.text import capfirst
+from unfold.views import ChangeList
+
+REACH = 5000  # rows
+WHOLE = "whole"
+
+
+class BoundedList(ChangeList):  # type: ignore[misc]
+    """A filter or search that no index serves reads only the first rows, until asked for all.
+
+    A filter says that it has an index with `is_indexed`, and an admin's `look_up` is the search
+    that has one.
+    """
+
+    reach = REACH
+    is_bounded = False
+
+    def get_filters_params(self, params: Any = None) -> Any:
+        found = super().get_filters_params(params)
+        found.pop(WHOLE, None)
+        return found
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
+        typed: str = self.query  # type: ignore[has-type]
+        named = self.model_admin.look_up(request, typed.strip()) if typed.strip() else None
+        self.query = typed if named is None else ""
+        rows: QuerySet[Any] = super().get_queryset(request, exclude_parameters).filter(named or Q())
+        is_searched, self.query = bool(self.query.strip()), typed
+
+        order = str(rows.query.order_by[0])
+        column = order.removeprefix("-")
+        indexed, is_scanned = self.root_queryset.filter(named or Q()), is_searched
+        for spec in self.filter_specs:
+            if getattr(spec, "is_indexed", getattr(spec, "field_path", "") == column):
+                indexed = spec.queryset(request, indexed)
+            else:
+                is_scanned |= bool(spec.used_parameters)
+        if is_scanned and WHOLE not in request.GET:
+            keys = indexed.order_by(order).values_list(column, flat=True)
+            last, *more = keys[self.reach - 1 : self.reach + 1] or [None]
+            if more:
+                self.is_bounded = True
+                return rows.filter(**{f"{column}__{'lte' if order == column else 'gte'}": last})
+        return rows
+
+    @property
+    def whole_url(self) -> str:
+        return str(self.get_query_string({WHOLE: 1}))
+
+
+class Parts(admin.SimpleListFilter):
+    """Parts of a table that each have an index: by label, the condition and that index's order."""
+
+    title = parameter_name = "part"
+    is_indexed = True
+    parts: dict[str, tuple[Q, list[str]]]
+    default = ""  # for a table that has no useful order as a whole
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        self.is_searched = bool(request.GET.get("q", "").strip())
+        return [(label, capfirst(label.replace("_", " "))) for label in self.parts]
+
+    def value(self) -> str | None:
+        return super().value() or (None if self.is_searched else self.default or None)
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        everything, *parts = super().choices(changelist)
+        yield from parts if self.default and not self.is_searched else [everything, *parts]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if (label := self.value()) is None:
+            return queryset
+        if label not in self.parts:
+            return queryset.none()
+        condition, order = self.parts[label]
+        return queryset.filter(condition).order_by(*order or queryset.query.order_by)
+
+
+def parts(name: str, choices: dict[str, tuple[Q, list[str]]], default: str = "") -> type[Parts]:
+    attributes = {"title": name, "parameter_name": name, "parts": choices, "default": default}
+    return type("Parts", (Parts,), attributes)
+
+
+def one_of(column: str, values: list[str]) -> type[Parts]:
+    """For a column without choices, whose values Django would find by reading the table."""
+    choices: dict[str, tuple[Q, list[str]]] = {v: (Q((column, v)), []) for v in values}
+    return type("OneOf", (parts(column, choices),), {"is_indexed": False})
+
+
+def is_set(column: str, name: str, yes: str, no: str) -> type[Parts]:
+    """Says "open" and "ended", where Django's filter would say "empty" and "not empty"."""
+    unset = Q((f"{column}__isnull", True))
+    choices: dict[str, tuple[Q, list[str]]] = {no: (unset, []), yes: (~unset, [])}
+    return type("IsSet", (parts(name, choices),), {"is_indexed": False})
