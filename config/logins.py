@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from config.models import LoginFailure
 from config.proxies import parsed_address
+from sources.transactions import retried
 
 WINDOW = timedelta(minutes=15)
 TRIES = 10  # for each address, and for each browser in which the user has logged in before
@@ -50,15 +51,15 @@ class Login:
         """Whether the password may be checked. It counts as a failure until `succeed`."""
         if self._is_over(spare=0):
             return False
-        LoginFailure.objects.filter(at__lte=timezone.now() - WINDOW).delete()
+        _forget(at__lte=timezone.now() - WINDOW)
         # Written before it is counted, so that guesses which are sent at once see each other.
         attempt = LoginFailure.objects.create(user=self.user, origin=self.origin)
         if is_refused := self._is_over(spare=1):
-            attempt.delete()
+            _forget(pk=attempt.pk)
         return not is_refused
 
     def succeed(self) -> None:
-        LoginFailure.objects.filter(user=self.user, origin=self.origin).delete()
+        _forget(user=self.user, origin=self.origin)
 
     def _is_over(self, spare: int) -> bool:
         mine = _recent().filter(origin=self.origin)
@@ -67,6 +68,11 @@ class Login:
         if self.is_known or mine.filter(user=self.user).count() <= spare:
             return False
         return _recent().filter(user=self.user).count() - spare >= UNDER_ATTACK
+
+
+@retried
+def _forget(**which: object) -> None:
+    LoginFailure.objects.filter(**which).delete()
 
 
 def _recent() -> QuerySet[LoginFailure]:

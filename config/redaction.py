@@ -51,15 +51,15 @@ def _known_secrets() -> Iterator[str]:
 
 
 def _without_tokens(match: re.Match[str]) -> str:
-    from scraping.anonymous import anonymous_url
-
     url = match[0].rstrip(".,:;)")
     scheme, mark, rest = url.partition(f"://{HIDDEN}@")
     try:
+        from scraping.anonymous import anonymous_url
+
         if mark:
             kept = anonymous_url(f"{scheme}://{rest}").replace("://", mark, 1)
         else:
             kept = anonymous_url(url)
-    except ValueError:
+    except Exception:  # logging would answer any error by printing the record as it is
         kept = HIDDEN
     return kept + match[0][len(url) :]

@@ -14,6 +14,7 @@ from runs.routing import credits_left, paused_routes
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Cost, Kind
 from scraping.contract.routing import METERED, Route, rate_key_of
+from sources.transactions import retried
 
 KEY = rate_key_of(Route.CLOUD)
 PATIENCE, POLL = 15, 0.2  # seconds
@@ -44,7 +45,7 @@ def cloud_turn() -> Iterator[tuple[int, Cost]]:
 
 def _claim() -> uuid.UUID:
     holder, deadline = uuid.uuid4(), time.monotonic() + PATIENCE
-    RateKey.objects.bulk_create([RateKey(key=KEY)], ignore_conflicts=True)
+    retried(RateKey.objects.bulk_create)([RateKey(key=KEY)], ignore_conflicts=True)
     while time.monotonic() < deadline:
         now = timezone.now()
         free = RateKey.objects.filter(key=KEY, free_at__lte=now)

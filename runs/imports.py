@@ -74,5 +74,6 @@ def imported_ads(request: Import) -> QuerySet[Ad]:
     return Ad.objects.filter(job__in=jobs, superseded_by=None).order_by("-status", "language")
 
 
+@retried
 def forget_old_imports() -> None:
     Import.objects.filter(finished_at__lt=timezone.now() - KEPT).delete()

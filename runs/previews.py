@@ -10,6 +10,7 @@ from scraping import adapters
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Board, Kind, Message, Progress, Result, Sighting
 from scraping.contract.routing import Route, rate_key_of
+from sources.ids import row_id
 from sources.models import JobSource
 from sources.transactions import retried
 
@@ -48,8 +49,7 @@ def price_of_preview(board: Board) -> int:
 
 
 def find_preview(key: str) -> Task | None:
-    is_id = key.isdecimal() and len(key) < 19
-    return Task.objects.filter(pk=key, kind=Kind.PREVIEW).first() if is_id else None
+    return Task.objects.filter(pk=row_id(key), kind=Kind.PREVIEW).first()
 
 
 def withdraw_preview(key: str) -> None:

@@ -1,6 +1,5 @@
 """A source's name is the company of those of its ads that state none."""
 
-from django.db import transaction
 from django.db.models import F
 
 from runs.models import Task
@@ -9,9 +8,10 @@ from scraping.contract.messages import Kind
 from sources import services
 from sources.audit import Actor
 from sources.models import Binding, JobSource
+from sources.transactions import retried
 
 
-@transaction.atomic
+@retried
 def rename_source(source: JobSource, name: str, *, by: Actor) -> None:
     """No read parses an unchanged ad again, so the stored evidence is replayed."""
     if not services.rename(source, name, by=by):

@@ -20,6 +20,7 @@ from runs.webhook import send_alerts
 from runs.worker import Worker
 from scraping.models import PageCache
 from sources.resumes import forget_stale_resumes
+from sources.transactions import retried
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def tick() -> None:
 def tidy_up() -> None:
     forget_stale_resumes()
     forget_old_imports()
-    PageCache.objects.filter(expires_at__lte=timezone.now()).delete()
+    retried(PageCache.objects.filter(expires_at__lte=timezone.now()).delete)()
 
 
 def shift() -> None:

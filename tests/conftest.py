@@ -4,12 +4,14 @@ from datetime import UTC, datetime
 
 import pytest
 import time_machine
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
 from config.models import ApiToken
 from sources.catalog import mirror_registry
 from tests.support.bucket import serving_bucket
+from tests.support.cockroach import imitate_cockroach
 from tests.support.factories import UserFactory
 from tests.support.internet import Internet
 from tests.support.postgres import private_postgres
@@ -18,6 +20,13 @@ from tests.support.servers import authority, handler_for, serving
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    if os.environ.get("TEST_LIKE_COCKROACH"):
+        with django_db_blocker.unblock():
+            imitate_cockroach(connection)
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import time
 from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 
-from django.db import transaction
 from django.db.models import Count, Sum
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from runs.models import DayTotal, Rollup, ScrapeEvent
 from runs.statistics.hosts import survey_hosts
 from runs.statistics.trends import update_trends
 from scraping.contract.messages import Kind
+from sources.transactions import retried
 
 DAYS = 30
 REST_PER_SECOND_OF_WORK = 50  # so a large store is summed up less often
@@ -29,7 +29,7 @@ def roll_up_if_due() -> None:
 def roll_up() -> None:
     """It reads outside any transaction, and writes only if nobody else was faster."""
     started, now = time.perf_counter(), timezone.now()  # CPU time would leave out PostgreSQL's
-    last, _ = Rollup.objects.get_or_create(pk=1)
+    last = Rollup.objects.filter(pk=1).first() or retried(Rollup.objects.get_or_create)(pk=1)[0]
     today = timezone.localdate(now)
     feed_seq, kinds, touched = _read_feed(last.feed_seq)
     first = timezone.localdate(min(last.at, now) - LATE) if last.at else date.min
@@ -46,7 +46,9 @@ def roll_up() -> None:
     figures = survey_hosts(now)
 
     rest = timedelta(seconds=(time.perf_counter() - started) * REST_PER_SECOND_OF_WORK)
-    with transaction.atomic():
+
+    @retried
+    def save() -> None:
         unchanged = Rollup.objects.filter(pk=1, at=last.at, feed_seq=last.feed_seq)
         if unchanged.update(
             at=now, next_at=now + min(rest, LONGEST_REST), feed_seq=feed_seq, figures=figures
@@ -57,6 +59,8 @@ def roll_up() -> None:
                 unique_fields=["day"],
                 update_fields=DAY_COLUMNS,
             )
+
+    save()
 
 
 def days_until(last: date, count: int = DAYS) -> list[date]:

@@ -11,6 +11,7 @@ from observations.batching import batches
 from observations.models import Ad, Presence
 from runs.models import Trend
 from sources.models import JobSource
+from sources.transactions import retried
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ def update_trends(touched: Iterable[int], today: date) -> None:
             if open_ads and (sample := sample_fill(pk)):
                 trend.fill = _newest(trend.fill | {str(today): sample}, KEPT_SAMPLES)
             trends.append(trend)
-        Trend.objects.bulk_create(
+        retried(Trend.objects.bulk_create)(
             trends,
             update_conflicts=True,
             unique_fields=["source"],

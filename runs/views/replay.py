@@ -10,6 +10,7 @@ from observations.views.diffs import diff
 from runs import shifts
 from runs.models import Replay
 from runs.replay import start_replay
+from sources.ids import row_id
 from sources.models import JobSource
 
 RECENT = 20
@@ -20,7 +21,7 @@ def replays(request: HttpRequest) -> HttpResponse:
     asked = request.GET.get("source")
     source = None
     if asked is not None:
-        source = get_object_or_404(JobSource, pk=asked[:18] if asked.isdecimal() else 0)
+        source = get_object_or_404(JobSource, pk=row_id(asked))
     if request.method == "POST":
         return _start(request, source, is_dry=True)
     recent = Replay.objects.select_related("source").defer("examples").order_by("-created_at")

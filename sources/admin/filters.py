@@ -7,6 +7,7 @@ from django.http import HttpRequest
 
 from config.templatetags.console import bare
 from scraping.admin import LargeTableAdmin
+from sources.ids import row_id
 from sources.models import JobSource, State, Tag
 
 MOST_SOURCES = 25
@@ -14,8 +15,8 @@ MOST_SOURCES = 25
 
 def sources_named_by(request: HttpRequest, text: str) -> list[int]:
     """By id, or by a part of the name or the address."""
-    if text.isdecimal() and len(text) < 19:
-        return [int(text)]
+    if pk := row_id(text):
+        return [pk]
     if not text.isprintable():
         return []
     named = JobSource.objects.filter(Q(name__icontains=text) | Q(url__icontains=bare(text)))

@@ -6,6 +6,7 @@ from django import forms
 from django.db.models import Count, Q, QuerySet
 from django.http import QueryDict
 
+from sources.ids import row_id
 from sources.models import CATEGORIES, JobSource, JobSourceQuerySet, State, Suggestion, Tag
 
 SUGGESTED = "suggested"
@@ -57,7 +58,7 @@ def with_suggestions(sources: JobSourceQuerySet) -> JobSourceQuerySet:
 def chosen_sources(data: QueryDict) -> list[JobSource]:
     if data.get("everything"):
         return for_action(SourceFilter(data).sources())
-    ids = [pk for pk in data.getlist("source") if pk.isdecimal() and len(pk) < 19]
+    ids = [row_id(pk) for pk in data.getlist("source")]
     return for_action(JobSource.objects.filter(pk__in=ids).failing_first())
 
 
