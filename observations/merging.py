@@ -72,8 +72,10 @@ class Identities:
                     id=other_id, job_id=job.id, url=url, device_id=ledger.origin.device_id
                 )
                 ledger.aliases.setdefault(other_id, alias)
-            elif adapters.get(other.family).authority < authority or _is_mirror(
-                other.family, other, job
+            elif (
+                adapters.get(other.family).authority < authority
+                or _is_mirror(other.family, other, job)
+                or _is_translation(other, url, reading)
             ):
                 merge(ledger, other, job)
         if twin := self.twins.get((reading.job.board.url, reading.job.external_id)):
@@ -113,6 +115,12 @@ def _is_mirror(family: str, copy: Job | JobRef, job: Job) -> bool:
     return bool(domain_of(urlsplit(job.identity_url))) and not domain_of(
         urlsplit(copy.identity_url)
     )
+
+
+def _is_translation(other: Job, url: str, reading: Reading) -> bool:
+    """A site map may list each language's page, all of which one reading has brought."""
+    is_on_its_board = other.board_url == reading.job.board.url and not _is_vendors(reading.job)
+    return is_on_its_board and url in [ad.url for ad in reading.observations[1:]]
 
 
 def _other_urls(reading: Reading) -> dict[str, str]:

@@ -26,7 +26,8 @@ TERMS = {
 class Verdict:
     reasons: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    is_stated: bool = False  # one ad names the other, so nothing rests on similarity
+    is_stated: bool = False  # an ad or its vendor says so, and nothing rests on similarity
+    is_one_requisition: bool = False
 
     @property
     def is_sure(self) -> bool:
@@ -43,6 +44,8 @@ def judge(a: Profile, b: Profile) -> Verdict | None:
         verdict.is_stated = True
     elif _are_apart(a, b):
         return None
+    elif _weigh_requisition(a, b, verdict):
+        verdict.is_stated = True
     elif has_one_reference and _are_one_trade(a, b):
         verdict.reasons.append(f"Both have the job id {a.reference}")
     elif not (_weigh_text if is_one_language else _weigh_translation)(a, b, verdict):
@@ -65,6 +68,25 @@ def _what_they_say_of_each_other(a: Profile, b: Profile) -> str:
     if a.applies_at & b.own_ids or b.applies_at & a.own_ids:
         return "One sends its applicants to the other"
     return ""
+
+
+def _weigh_requisition(a: Profile, b: Profile, verdict: Verdict) -> bool:
+    """A requisition is also posted once for each office or level, which are jobs of their own."""
+    if not a.requisition or a.requisition != b.requisition or a.shelf == b.shelf:
+        return False
+    if not _are_one_trade(a, b):
+        are_two_trades = bool(a.occupation and b.occupation)
+        if a.reuses_requisitions and are_two_trades:
+            return False
+        if a.reuses_requisitions or are_two_trades or not _agree_on_level(a, b):
+            verdict.doubts.append("They may be two jobs under one requisition")
+    if not (a.cities and b.cities) and _regions(a) != _regions(b):
+        verdict.doubts.append("The places differ")
+    elif a.reuses_requisitions and _spots(a) and _spots(b) and _spots(a) != _spots(b):
+        verdict.doubts.append("They may be at two sites in one town")
+    verdict.reasons.append("Their vendor files both under one requisition")
+    verdict.is_one_requisition = True
+    return True
 
 
 def _are_apart(a: Profile, b: Profile) -> bool:
@@ -143,7 +165,9 @@ def _compare_titles(a: Profile, b: Profile, verdict: Verdict) -> None:
         verdict.reasons.append("The same occupation")
         if not _agree_on_level(a, b):
             verdict.doubts.append("The levels may differ")
-    elif a.ad.language == b.ad.language or not a.translations & b.own_ids:
+    elif a.ad.language == b.ad.language or not (
+        a.translations & b.own_ids or verdict.is_one_requisition
+    ):
         verdict.doubts.append("The titles differ")
 
 
@@ -190,6 +214,10 @@ def _agree_on_level(a: Profile, b: Profile) -> bool:
 def _whereabouts(profile: Profile) -> object:
     """A board posts a job once for each office or remote region, and means them to be apart."""
     return profile.cities, _spots(profile), profile.ad.cell("applicant_regions")
+
+
+def _regions(profile: Profile) -> set[tuple[str | None, ...]]:
+    return {(p.get("city"), p.get("canton"), p.get("country")) for p in profile.places}
 
 
 def _spots(profile: Profile) -> set[str]:

@@ -38,6 +38,14 @@ class Profile:
         self.occupation: str = (ad.cell("occupation") or {}).get("isco", "")
         reference = ad.cell("source_job_id") or ""
         self.reference = reference.lower() if len(reference) >= SHORTEST_REFERENCE else ""
+        self.reuses_requisitions = not (adapter and adapter.issues_requisitions)
+
+    @cached_property
+    def requisition(self) -> tuple[str, ...]:
+        """Within its tenant: a board's key may go on to name a locale or a brand."""
+        job = self.job
+        tenant = job.board_key.partition("/")[0]
+        return (job.family, tenant, job.requisition) if job.requisition and tenant else ()
 
     @property
     def shelf(self) -> tuple[str, str]:
@@ -90,6 +98,7 @@ class Profile:
         keys = {_key("url", job) for job in self.own_ids | self.applies_at | self.translations}
         keys |= {_key("text", self.title, smallest) for smallest in sketch[:2]}
         keys |= {_key("whole text", *sketch, city) for city in self._towns if sketch}
+        keys |= {_key(*self.requisition, city) for city in self._towns if self.requisition}
         for name in self.employer:
             keys |= {_key("title", name, self.title, city) for city in self._towns}
             keys |= {_key("reference", name, self.reference)} if self.reference else set()

@@ -3,6 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from math import inf
 
 from django.db.models import Count, Q
@@ -45,6 +46,19 @@ def reduce_roles(seconds: float = inf) -> Counter[str]:
         _advance(rows[-1][0] or cursor)
     feed.sequence()
     return tally
+
+
+def link_translations(families: Collection[str], since: datetime) -> None:
+    """Ahead of the feed: the requisitions that have gained an ad, and are in several languages."""
+    ads = Ad.objects.filter(status=Status.OPEN, job__family__in=families)
+    gained = ads.filter(first_seen__gte=since).exclude(job__requisition="")
+    related = ads.filter(job__requisition__in=gained.values("job__requisition"))
+    counted = related.values("job__requisition").annotate(
+        jobs=Count("job", distinct=True), languages=Count("language", distinct=True)
+    )
+    shared = counted.filter(jobs__gt=1, languages__gt=1).values_list("job__requisition", flat=True)
+    for batch in batches(list(shared), BATCH):
+        _reduce(set(ads.filter(job__requisition__in=batch).values_list("id", flat=True)))
 
 
 @retried
@@ -107,6 +121,7 @@ def _matches(ad_ids: list[str], known: dict[str, Profile]) -> dict[Profile, list
             if other.job.role_id != profile.job.role_id and (verdict := judge(profile, other))
         ]
         _doubt_the_ambiguous(profile, matches)
+        _doubt_crowded_requisitions(profile, matches, [profiles[n] for n in near if n in profiles])
         matches.sort(key=lambda match: (len(match[1].doubts), -len(match[1].reasons)))
         found[profile] = matches
     return found
@@ -118,6 +133,20 @@ def _doubt_the_ambiguous(profile: Profile, matches: Collection[Match]) -> None:
         has_twin = max(shelves[profile.shelf], shelves[other.shelf]) > 1
         if has_twin and verdict.is_sure and not verdict.is_stated:
             verdict.doubts.append("Another job on one of their boards fits too")
+
+
+def _doubt_crowded_requisitions(
+    profile: Profile, matches: list[Match], near: list[Profile]
+) -> None:
+    """With two postings in one language and town, nothing says which one was translated."""
+    shelves = Counter(
+        other.shelf
+        for other in {profile, *near}
+        if other.requisition == profile.requisition and other.cities == profile.cities
+    )
+    for other, verdict in matches:
+        if verdict.is_one_requisition and max(shelves[profile.shelf], shelves[other.shelf]) > 1:
+            verdict.doubts.append("Another job of their requisition fits too")
 
 
 @retried

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, urlsplit
 
+from scraping.adapters.keys import LOCALE
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import Workload
@@ -70,6 +71,8 @@ class Adapter:
     lists_everything: ClassVar[bool] = True  # else no read of it is ever complete
     needs_permission: ClassVar[bool] = False
     max_pages: ClassVar[int] = 2000
+    # It gives each `Posting.requisition` to one job only. Elsewhere employers reuse them.
+    issues_requisitions: ClassVar[bool] = False
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
         return None
@@ -88,6 +91,9 @@ class Adapter:
 
     def check_config(self, config: dict[str, Any]) -> None:
         """Raise a ValueError that says what is wrong with a binding's config."""
+        named = config.get("languages", [])
+        if not (isinstance(named, list) and all(LOCALE.fullmatch(str(name)) for name in named)):
+            raise ValueError('`languages` must be a list of locales, such as ["de-DE", "fr"].')
 
     def rate_key(self, board: Board) -> str:
         """Tenants on a vendor's domain share the vendor's limit."""
@@ -120,11 +126,7 @@ class Adapter:
         requests = [self.first_page(job.board)]
         is_whole, seen, total = True, 0, 0
         for request in requests:
-            if request.key not in web.listings:
-                web.listings[request.key] = self.discover(
-                    job.board, self.load(job.board, request, web)
-                )
-            page = web.listings[request.key]
+            page = self._listed(job.board, request, web)
             for item in page.items:
                 try:
                     if (entry := self.entry(job.board, item)) and entry.job.id == job.id:
@@ -138,6 +140,20 @@ class Adapter:
             message = f"The job is not in as much of the {self.label} board as could be read."
             raise ScrapeError(Category.INCOMPLETE, message)
         raise ScrapeError(Category.GONE, f"The {self.label} board does not list this job.")
+
+    def _listed(self, board: Board, request: Request, web: Web) -> Page:
+        """A task asks for a page once, and takes a refusal for all its jobs."""
+        if refusal := web.listings.get(refused := f"{request.key} refused"):
+            raise refusal
+        if request.key not in web.listings:
+            try:
+                web.listings[request.key] = self.discover(board, self.load(board, request, web))
+            except ScrapeError as error:
+                if error.category == Category.BLOCKED:
+                    web.listings[refused] = error
+                raise
+        page: Page = web.listings[request.key]
+        return page
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
         """Pure: one Posting for each language in the payload."""

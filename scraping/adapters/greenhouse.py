@@ -71,6 +71,7 @@ class Greenhouse(Adapter):
                 title=raw.get("title"),
                 description=raw.get("content"),
                 url=raw.get("absolute_url"),
+                requisition=raw.get("internal_job_id"),
                 language=raw.get("language"),
                 company=raw.get("company_name"),
                 places=[Place(name) for name in names],

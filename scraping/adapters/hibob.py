@@ -1,12 +1,18 @@
+import json
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import SplitResult
 
 from scraping.adapters.base import Adapter, Entry, Page, dig, each, job_ref, sections
 from scraping.adapters.keys import UUID, checked_id, subdomain
-from scraping.contract.messages import Board, JobRef, Request
+from scraping.contract.errors import ScrapeError
+from scraping.contract.messages import Board, CacheEntry, JobRef, Request
 from scraping.contract.vocabulary import WorkMode
 from scraping.fetch.response import Response
+from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
+from scraping.normalize.text import clean_line
 from scraping.urls import origin, segments
 
 TEXTS = (
@@ -41,8 +47,17 @@ class HiBob(Adapter):
         headers = {"companyIdentifier": board.key, "Referer": f"{origin(board.url)}/"}
         return Request(url=f"{origin(board.url)}/api/job-ad", headers=headers)
 
+    def load(self, board: Board, request: Request, web: Web) -> Response:
+        response = super().load(board, request, web)
+        if response.status == 304:
+            return response
+        listing = {"answer": response.json(), "company": self._company(board, web)}
+        return replace(response, body=json.dumps(listing).encode())
+
     def discover(self, board: Board, response: Response) -> Page:
-        jobs = response.job_list(dig(response.json(), "jobAdDetails"))
+        listing = response.json()
+        jobs = response.job_list(dig(listing, "answer", "jobAdDetails"))
+        jobs = [j | {"company": listing["company"]} if isinstance(j, dict) else j for j in jobs]
         return Page(jobs, doubtful=not jobs)  # what an unknown tenant answers is not known
 
     def entry(self, board: Board, item: Any) -> Entry:
@@ -58,6 +73,7 @@ class HiBob(Adapter):
                 title=raw.get("title"),
                 description=sections(*((dig(raw, "sectionLabels", n), raw.get(n)) for n in TEXTS)),
                 language=raw.get("language"),
+                company=raw.get("company"),
                 places=places or [Place(raw.get("site"), country=raw.get("country"))],
                 work_mode=WORK_MODES.get(str(raw.get("workspaceTypeId"))),
                 pay=Pay(*(raw.get(f"payTransparency{name}") for name in PAY)),
@@ -69,6 +85,20 @@ class HiBob(Adapter):
                 posted_at=raw.get("publishedAt"),
             )
         ]
+
+    def _company(self, board: Board, web: Web) -> Any:
+        """Asked for once a month. The ads are worth more than the name, so no failure counts."""
+        if board.config.get("company"):
+            return None
+        url = f"{origin(board.url)}/api/career-site"
+        request = Request(url=url, headers=self.first_page(board).headers)
+        if known := web.message.cache.get(request.url):
+            return known.data
+        with suppress(ScrapeError):
+            name = clean_line(dig(web.send(request).json(), "companyName"))
+            web.result.cache[request.url] = CacheEntry(data=name)
+            return name
+        return None
 
     def _job(self, board: Board, job_id: str) -> JobRef:
         return job_ref(board, f"{board.url}/{job_id.lower()}", job_id.lower())

@@ -11,6 +11,7 @@ VENDORS_OWN = frozenset(
     partners resources static staticfe status support""".split()
 )
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+LOCALE = re.compile(r"[a-z]{2}(-[A-Z]{2})?")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 

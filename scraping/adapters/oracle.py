@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -6,7 +7,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref, sections
 from scraping.adapters.keys import checked_id, is_key
-from scraping.adapters.optional import with_translations
+from scraping.adapters.locales import Records, likely_languages, postings
 from scraping.adapters.paging import Facet, Filters, Results, Search, SearchAdapter, facet_value
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -29,9 +30,10 @@ FACETS = {
     "locationsFacet": LOCATIONS,
 }
 # Beside these, a listing holds ranks and flags that change by the hour.
-LASTING = ("Id", "Title", "PostedDate", "PostingEndDate", "PrimaryLocation", "WorkplaceTypeCode")
-TEXTS = """ExternalDescriptionStr ExternalResponsibilitiesStr ExternalQualificationsStr
-    OrganizationDescriptionStr CorporateDescriptionStr""".split()
+LASTING = """Id Title PostedDate PostingEndDate PrimaryLocation PrimaryLocationCountry
+    WorkplaceTypeCode ShortDescriptionStr""".split()
+OWN_TEXTS = ("ExternalDescriptionStr", "ExternalResponsibilitiesStr", "ExternalQualificationsStr")
+TEXTS = (*OWN_TEXTS, "OrganizationDescriptionStr", "CorporateDescriptionStr")
 LABELS = {
     "JobSchedule": "Schedule",
     "ContractType": "Contract type",
@@ -117,22 +119,31 @@ class Oracle(SearchAdapter):
         return [{LOCATIONS: sorted(ids[code] for code in countries.codes)}]
 
     def entry(self, board: Board, item: Any) -> Entry:
-        others = [dig(place, "CountryCode") for place in each(item, "secondaryLocations")]
-        countries = [item.get("PrimaryLocationCountry"), *others]
-        job, raw = self._job(board, checked_id(item["Id"])), [*map(item.get, LASTING), others]
-        return Entry(job, raw, parse=False, needs_detail=True, countries=countries)
+        others = [
+            {name: dig(place, name) for name in ("Name", "CountryCode")}
+            for place in each(item, "secondaryLocations")
+        ]
+        countries = [item.get("PrimaryLocationCountry"), *(o["CountryCode"] for o in others)]
+        row = {name: item.get(name) for name in LASTING} | {"secondaryLocations": others}
+        job, has_teaser = self._job(board, checked_id(item["Id"])), bool(row["ShortDescriptionStr"])
+        return Entry(job, {"row": row}, parse=has_teaser, needs_detail=True, countries=countries)
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
-        return Payload(with_translations(job.board, partial(_record, job, web)))
+        record = _record(job, web)
+        offered = partial(likely_languages, _posting(job, record))
+        records = Records(job.board, web, _own_text, offered, partial(_record, job, web))
+        return Payload(records.join(record))
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
-        return [_posting(version) for version in (raw, *each(raw, "translations"))]
+        if "row" in raw:
+            return [replace(_posting(job, raw["row"]), teaser=True)]
+        return postings(raw, partial(_posting, job))
 
     def _job(self, board: Board, job_id: str) -> JobRef:
         return job_ref(board, f"{board.url}/job/{job_id}", job_id)
 
 
-def _record(job: JobRef, web: Web, language: str) -> dict[str, Any]:
+def _record(job: JobRef, web: Web, language: str = "") -> dict[str, Any]:
     url = (
         f"{origin(job.board.url)}{API}/recruitingCEJobRequisitionDetails?expand=all"
         f"&onlyData=true&finder=ById;Id=%22{job.external_id}%22,siteNumber={_site(job.board)}"
@@ -146,25 +157,46 @@ def _record(job: JobRef, web: Web, language: str) -> dict[str, Any]:
     return {name: value for name, value in found[0].items() if "Flag" not in name}
 
 
-def _posting(raw: Any) -> Posting:
+def _own_text(raw: Any) -> str:
+    """Without the employer's standing texts, which are translated for every job."""
+    return sections(*((None, raw.get(name)) for name in OWN_TEXTS))
+
+
+def _posting(job: JobRef, raw: Any) -> Posting:
+    texts = [*map(raw.get, TEXTS)]
+    if not _own_text(raw):
+        texts.insert(0, raw.get("ShortDescriptionStr"))
+    language = raw.get("locale", "en")[:2]
     others = each(raw, "secondaryLocations")
     custom = [(dig(f, "Prompt"), dig(f, "Value")) for f in each(raw, "requisitionFlexFields")]
     return Posting(
         title=raw.get("Title"),
-        description=sections(*((None, text) for text in dict.fromkeys(map(raw.get, TEXTS)))),
+        description=sections(*((None, text) for text in dict.fromkeys(texts))),
+        url=job.identity_url.replace("/en/sites/", f"/{language}/sites/", 1),
         language=raw.get("ContentLocale"),
         company=raw.get("LegalEmployer"),
         places=[
-            Place(raw.get("PrimaryLocation"), country=raw.get("PrimaryLocationCountry")),
+            _primary_place(raw),
             *(Place(dig(other, "Name"), country=dig(other, "CountryCode")) for other in others),
         ],
         work_mode=WORK_MODES.get(str(raw.get("WorkplaceTypeCode"))),
         skills=[dig(skill, "Skill") for skill in each(raw, "skills")],
         labels=[*((label, raw.get(name)) for name, label in LABELS.items()), *custom],
         department=raw.get("Department") or raw.get("Category") or raw.get("JobFunction"),
-        posted_at=raw.get("ExternalPostedStartDate"),
+        posted_at=raw.get("ExternalPostedStartDate") or raw.get("PostedDate"),
         valid_through=raw.get("ExternalPostedEndDate"),
     )
+
+
+def _primary_place(raw: Any) -> Place:
+    """Many employers name only a country there, and the town in the job's one work address."""
+    name, country = raw.get("PrimaryLocation"), raw.get("PrimaryLocationCountry")
+    match each(raw, "workLocation"):
+        case [{"TownOrCity": str(town)} as address] if town and country:
+            is_there = country_code(name) == country == (address.get("Country") or country)
+            if is_there and raw.get("WorkplaceTypeCode") != "ORA_REMOTE":
+                return Place(city=town, country=country, postcode=address.get("PostalCode"))
+    return Place(name, country=country)
 
 
 def _site_url(host: str, site: str) -> str:

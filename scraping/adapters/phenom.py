@@ -1,10 +1,12 @@
 import json
 import re
+from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
 from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref
 from scraping.adapters.keys import checked_id
+from scraping.adapters.locales import Record, Records, postings
 from scraping.adapters.paging import Facet, Filters, Results, SearchAdapter, facet_value
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -12,6 +14,7 @@ from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Place, Posting
 from scraping.pages.reader import extract, read_posting
+from scraping.pages.translations import alternates
 from scraping.urls import origin, plain_form, site, web_link
 
 LISTING = "/search-results"
@@ -52,6 +55,7 @@ class Phenom(SearchAdapter):
     family = "phenom"
     label = "Phenom"
     risk = "medium"
+    issues_requisitions = True
 
     def detect_on_any_host(self, url: SplitResult) -> Board | None:
         found = IN_PATH.match(url.path)
@@ -110,39 +114,64 @@ class Phenom(SearchAdapter):
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
         response = web.get(job.url)
-        html = response.document.html
-        start = PAGE_DATA.search(html)
-        detail = start and json.JSONDecoder().raw_decode(html, start.end())[0].get("jobDetail")
-        if record := dig(detail, "data", "job"):
-            return Payload(_lasting(record) | {"url": response.document.link("canonical")})
-        if dig(detail, "status") == 200:
-            raise ScrapeError(Category.GONE, "Phenom no longer has this job.")
-        return Payload({"page": extract(response)})
+        if not (record := _record(response)):
+            return Payload({"page": extract(response)})
+        # `languages` can only choose among these, since a locale's path cannot be guessed.
+        pages = {_language(url): url for url in alternates(response)}
+
+        def read(locale: str) -> Record:
+            found = _record(web.get(pages[locale[:2]])) if locale[:2] in pages else {}
+            is_this_job = found and found.get("jobId") == record.get("jobId")
+            return found | {"shown_at": pages[locale[:2]]} if is_this_job else {}
+
+        text_of = methodcaller("get", "description")
+        return Payload(Records(job.board, web, text_of, pages.keys, read).join(record))
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
         if "page" in raw:
             return [read_posting(raw["page"])]
-        others = each(raw, "multi_location_array") or each(raw, "multi_location")
-        return [
-            Posting(
-                title=raw.get("title"),
-                description=raw.get("description") or raw.get("descriptionTeaser"),
-                teaser=not raw.get("description"),
-                aliases=[raw.get("url")],
-                language=raw.get("locale"),
-                company=raw.get("companyName") or raw.get("employingEntity"),
-                places=[_place(where) for where in (raw, *others)],
-                labels=[(label, raw.get(name)) for name, label in LABELS.items()],
-                department=raw.get("category"),
-                apply_url=raw.get("applyUrl"),
-                source_job_id=raw.get("reqId"),
-                posted_at=raw.get("postedDate"),
-                valid_through=raw.get("postingEndDate"),
-            )
-        ]
+        return postings(raw, _posting)
 
     def _site(self, base: str, locale: str) -> Board:
         return self.board(f"{urlsplit(base).hostname}/{locale}", base + LISTING)
+
+
+def _record(response: Response) -> Record:
+    """Empty if the page holds no data for its scripts."""
+    html = response.document.html
+    start = PAGE_DATA.search(html)
+    detail = start and json.JSONDecoder().raw_decode(html, start.end())[0].get("jobDetail")
+    if record := dig(detail, "data", "job"):
+        return _lasting(record) | {"url": response.document.link("canonical")}
+    if dig(detail, "status") == 200:
+        raise ScrapeError(Category.GONE, "Phenom no longer has this job.")
+    return {}
+
+
+def _language(url: str) -> str:
+    found = IN_PATH.match(urlsplit(url).path)
+    return found[2] if found else ""
+
+
+def _posting(raw: Record) -> Posting:
+    others = each(raw, "multi_location_array") or each(raw, "multi_location")
+    return Posting(
+        title=raw.get("title"),
+        description=raw.get("description") or raw.get("descriptionTeaser"),
+        teaser=not raw.get("description"),
+        url=raw.get("shown_at"),
+        aliases=[raw.get("url")],
+        requisition=raw.get("jobId"),  # each locale of a site may be a source of its own
+        language=raw.get("locale"),
+        company=raw.get("companyName") or raw.get("employingEntity"),
+        places=[_place(where) for where in (raw, *others)],
+        labels=[(label, raw.get(name)) for name, label in LABELS.items()],
+        department=raw.get("category"),
+        apply_url=raw.get("applyUrl"),
+        source_job_id=raw.get("reqId"),
+        posted_at=raw.get("postedDate"),
+        valid_through=raw.get("postingEndDate"),
+    )
 
 
 def _setting(html: str, name: str) -> str:

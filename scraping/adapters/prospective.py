@@ -91,6 +91,7 @@ class Prospective(JobPageAdapter):
                 title=raw.get("title") or facts.get("title"),
                 description=_text(facts),
                 teaser=not _text(facts),
+                requisition=facts.get("reference_code"),  # `hk_id` is shared by unrelated jobs
                 language=raw.get("language"),
                 places=[_place(facts)],
                 workload=percentages(facts.get("pensum.min"), facts.get("pensum.max")),

@@ -38,6 +38,7 @@ class SmartRecruiters(SearchAdapter):
     domains = ("smartrecruiters.com",)
     search_domains = ("jobs.smartrecruiters.com",)
     public_api = True
+    issues_requisitions = True
     empty_is_doubtful = True
     risk = "medium"  # the API is documented as open, yet its host's robots.txt disallows it
 
@@ -99,6 +100,7 @@ class SmartRecruiters(SearchAdapter):
                 title=raw.get("name"),
                 description=sections(*((dig(p, "title"), dig(p, "text")) for p in ordered)),
                 url=raw.get("postingUrl"),
+                requisition=_requisition(raw),
                 language=dig(raw, "language", "code"),
                 company=dig(raw, "company", "name"),
                 places=[_place(where)],
@@ -116,6 +118,12 @@ class SmartRecruiters(SearchAdapter):
 
     def _job(self, board: Board, job_id: str) -> JobRef:
         return job_ref(board, f"{board.url}/{job_id}", job_id)
+
+
+def _requisition(raw: Any) -> str | None:
+    """One job's postings share its id: those for other languages, and for other addresses."""
+    spot = [dig(raw, "location", name) for name in ("latitude", "longitude")]
+    return f"{raw['jobId']} {spot}" if raw.get("jobId") else None
 
 
 def _place(where: Any) -> Place:

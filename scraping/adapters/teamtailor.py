@@ -1,24 +1,29 @@
 """The RSS feed is the list, with work mode and department. The JSON feed adds pay and deadline."""
 
-import json
 import re
 from contextlib import suppress
-from dataclasses import asdict, replace
+from functools import partial
+from operator import itemgetter
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Entry, Page, dig, job_ref
 from scraping.adapters.feeds import FeedBoard, read_feed
-from scraping.adapters.keys import is_key
+from scraping.adapters.keys import LOCALE, is_key
+from scraping.adapters.locales import Feeds, Record, as_listing, gap_in, postings
+from scraping.adapters.optional import if_offered
 from scraping.adapters.rss import item_posting
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
+from scraping.pages.paths import LANGUAGES
 from scraping.urls import bare_host, origin, plain_form, web_link
 
 PAGE = 100
+MAX_PAGES_OF_A_LOCALE = 30
+IN_A_LOCALE = re.compile(rf"/({LOCALE.pattern})(?:/jobs(?:/.*)?|/)?")
 TENANT = re.compile(r"([^.]+)(\.(?:na|au))?\.teamtailor\.com")
 NOT_BOARDS = frozenset(
     "analytics app assets au blog cdn docs images media na partner scripts status support".split()
@@ -54,29 +59,19 @@ class Teamtailor(FeedBoard):
         return _page(board, 0)
 
     def load(self, board: Board, request: Request, web: Web) -> Response:
-        """Both feeds as one body. The validators of either would hide a change in the other."""
-        twin = request.url.replace("/jobs.rss?", "/jobs.json?")
-        try:
-            response = web.get(request.url)
-        except ScrapeError as error:
-            if error.category not in (Category.GONE, Category.ROBOTS):
-                raise
-            feed = read_feed(response := web.get(twin))
-        else:
-            feed = read_feed(response)
-            with suppress(ScrapeError):
-                others = read_feed(web.get(twin)).items if feed.items else []
-                stated = {_number(item): item.get("posting") for item in others}
-                for item in feed.items:
-                    item["posting"] = stated.get(_number(item))
-        return replace(response, request=request, body=json.dumps(asdict(feed)).encode())
+        """All feeds as one body. The validators of any one would hide a change in the others."""
+        response, items, has_more = _feeds(request.url, web)
+        offered, read = partial(_locales, board, web), partial(_in_locale, board, web)
+        jobs, gap = Feeds(board, web, _number, itemgetter("text"), offered, read).join(
+            items, is_last=not has_more
+        )
+        offset = request.state["offset"] + len(items) if has_more else None
+        return as_listing(response, request, jobs, gap, offset=offset)
 
     def discover(self, board: Board, response: Response) -> Page:
-        feed = response.json()
-        items = [item | {"site": feed["title"]} for item in feed["items"]]
-        has_more = len(items) >= PAGE or (items and feed["next_url"])
-        offset = response.request.state["offset"] + len(items)
-        return Page(items, next=[_page(board, offset)] if has_more else [])
+        listing = response.json()
+        later = [_page(board, listing["offset"])] if listing["offset"] else []
+        return Page(listing["jobs"], next=later, gap=gap_in(listing))
 
     def entry(self, board: Board, item: Any) -> Entry:
         if not (number := _number(item)):
@@ -86,23 +81,71 @@ class Teamtailor(FeedBoard):
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
         if "site" not in raw:
             return super().parse(job, raw)
-        posting = item_posting(raw)
-        posting.url, posting.source_job_id = raw["url"], None
-        posting.company = posting.company or job.board.config.get("company") or raw["site"]
-        # The vendor's host names the employer's own domain, which serves the same jobs.
-        named = (raw["url"], dig(raw, "posting", "hiringOrganization", "sameAs"))
-        sites = {origin(url) for url in map(web_link, named) if url} - {origin(job.board.url)}
-        posting.aliases = [f"{site}/jobs/{job.external_id}" for site in sorted(sites)]
-        return [posting]
+        # Pay and deadline come from a second feed, which may have failed for one locale.
+        return postings(raw, lambda item: _posting(job, item, raw.get("posting")))
 
     def _job(self, board: Board, number: str, url: str) -> JobRef:
         identity = plain_form(urlsplit(f"{origin(board.url)}/jobs/{number}"))
         return job_ref(board, identity, number, url)
 
 
-def _page(board: Board, offset: int) -> Request:
-    url = f"{origin(board.url)}/jobs.rss?per_page={PAGE}&offset={offset}"
+def _page(board: Board, offset: int, prefix: str = "") -> Request:
+    url = f"{origin(board.url)}{prefix}/jobs.rss?per_page={PAGE}&offset={offset}"
     return Request(url=url, state={"offset": offset})
+
+
+def _feeds(url: str, web: Web) -> tuple[Response, list[Record], bool]:
+    """One page of both feeds, and whether another follows."""
+    twin = url.replace("/jobs.rss?", "/jobs.json?")
+    try:
+        response = web.get(url)
+    except ScrapeError as error:
+        if error.category not in (Category.GONE, Category.ROBOTS):
+            raise
+        feed = read_feed(response := web.get(twin))
+    else:
+        feed = read_feed(response)
+        with suppress(ScrapeError):
+            others = read_feed(web.get(twin)).items if feed.items else []
+            stated = {_number(item): item.get("posting") for item in others}
+            for item in feed.items:
+                item["posting"] = stated.get(_number(item))
+    items = [item | {"site": feed.title} for item in feed.items]
+    return response, items, len(items) >= PAGE or bool(items and feed.next_url)
+
+
+def _locales(board: Board, web: Web) -> list[str]:
+    """Those that the site's list links to, as its language switch does."""
+    if not (response := if_offered(web, Request(url=f"{origin(board.url)}/jobs"))):
+        return []
+    document, sites = response.document, (origin(board.url), origin(response.url))
+    links = (document.resolve(link.get("href", "")) for link in document.root.iter("a", "link"))
+    paths = (urlsplit(url).path for url in links if url and origin(url) in sites)
+    found = {match[1] for path in paths if (match := IN_A_LOCALE.fullmatch(path))}
+    return sorted(found, key=lambda locale: (locale[:2] not in LANGUAGES, locale))
+
+
+def _in_locale(board: Board, web: Web, locale: str) -> list[Record]:
+    found: list[Record] = []
+    for _ in range(MAX_PAGES_OF_A_LOCALE):
+        response, items, has_more = _feeds(_page(board, len(found), f"/{locale}").url, web)
+        if items and items[0] in found:  # it ignores the offset
+            return found
+        found += items
+        if not has_more:
+            return found
+    raise response.unexpected(f"more than {len(found)} jobs in the locale {locale}")
+
+
+def _posting(job: JobRef, item: Record, stated: Any) -> Posting:
+    posting = item_posting(item | {"posting": item.get("posting") or stated})
+    posting.url, posting.source_job_id = item["url"], None
+    posting.company = posting.company or job.board.config.get("company") or item["site"]
+    # The vendor's host names the employer's own domain, which serves the same jobs.
+    named = (item["url"], dig(item, "posting", "hiringOrganization", "sameAs"))
+    sites = {origin(url) for url in map(web_link, named) if url} - {origin(job.board.url)}
+    posting.aliases = [f"{site}/jobs/{job.external_id}" for site in sorted(sites)]
+    return posting
 
 
 def _number(item: Any) -> str:

@@ -121,6 +121,7 @@ class Workable(Adapter):
                 title=raw.get("title"),
                 description=(text := sections(*((None, raw.get(name)) for name in TEXTS))),
                 teaser=not text,
+                requisition=raw.get("code"),
                 language=raw.get("language"),
                 company=raw.get("company"),
                 places=[_place(where) for where in each(raw, "locations") or [raw.get("location")]],

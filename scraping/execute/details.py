@@ -5,16 +5,12 @@ from functools import partial
 
 from scraping import adapters
 from scraping.adapters.base import MALFORMED
+from scraping.adapters.optional import is_host_trouble
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef, Outcome
 from scraping.execute.reader import Evidence, Reader, malformed, parse
 from scraping.fetch.services.turns import Handover
 from scraping.fetch.web import Web
-
-# The next job would meet the same, so the rest of the batch waits.
-HOST_TROUBLE = frozenset(
-    {Category.CONNECTION, Category.TIMEOUT, Category.RATE_LIMITED, Category.LEASE_EXPIRED}
-)
 
 
 def read_details(web: Web, reader: Reader) -> None:
@@ -26,7 +22,7 @@ def read_details(web: Web, reader: Reader) -> None:
             result.routing.handovers[job.id] = handover.route
         except ScrapeError as error:
             result.outcomes.append(Outcome(job_id=job.id, problem=error.problem))
-            if error.category in HOST_TROUBLE or result.cool_down:
+            if is_host_trouble(error, web):  # the rest of the batch waits
                 result.problem = error.problem
                 return
         if web.out_of_time:

@@ -14,6 +14,7 @@ from runs.models import Lease
 from runs.receipt import Receipt
 from runs.sessions import end_dead_sessions
 from runs.webhook import send_alerts
+from scraping import adapters
 from scraping.contract.messages import Kind
 from scraping.urls import BadURL
 from sources import services
@@ -41,7 +42,18 @@ class Command(StoreCommand):
             elif force:
                 services.rerun(source, by=COMMAND_LINE)
         only = Q(source__in=sources) if sources else broker.EVERYTHING
-        tally = progress.work(only, _report_problem)
+        started, grown = timezone.now(), set[str]()
+
+        def on_receipt(lease: Lease, receipt: Receipt) -> None:
+            _report_problem(lease, receipt)
+            if receipt.tally["new"] and lease.task.family:
+                grown.add(lease.task.family)
+
+        tally = progress.work(only, on_receipt)
+        if families := [name for name in grown if adapters.get(name).issues_requisitions]:
+            from observations.roles.reduction import link_translations
+
+            link_translations(families, started)
         resting = self._report_resting_hosts(only)
         for control in controls.in_force():
             self.tell(control.reason)

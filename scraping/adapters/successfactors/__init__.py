@@ -19,6 +19,7 @@ class SuccessFactors(Adapter):
     label = "SuccessFactors"
     domains = Portal.domains + CareerSite.domains
     risk = "medium"
+    issues_requisitions = True
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
         return PORTAL.detect(url) or CAREER_SITE.detect(url)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, urldefrag, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, job_ref
 from scraping.adapters.keys import subdomain
 from scraping.adapters.optional import NOT_OFFERED, if_offered
 from scraping.adapters.successfactors import lists
@@ -23,6 +23,8 @@ MARKERS = re.compile(r"/platform/(?:js/j2w|css/j2w|bootstrap|csb)/|data-careersi
 VENDORS_ASSET = re.compile(r"rmkcdn\.successfactors\.|jobs2web\.com/[\w./-]{1,200}\.(?:js|css)\b")
 OWN_LINK = re.compile(r"""(?:href|action)=["'](?:/[\w-]+)?/(?:search|job)/""")
 SEARCH_FORM = re.compile(r"""action=["']((?:/[\w-]+)?)/search/?["']""")
+# On an older site each language is a job of its own. This is the requisition's id and the locale.
+REQUISITION = re.compile(r'"internalId"\s*:\s*"(\d{1,20})-[a-z]{2}_[A-Z]{2}"')
 A_JOB = (
     "//*[@itemprop='title' or contains(@class, 'joblayouttoken') or @data-careersite-propertyid]"
 )
@@ -125,12 +127,13 @@ def _read_page(url: str, web: Web) -> dict[str, Any] | None:
         for element in document.body.iterfind(".//*[@data-careersite-propertyid]")
     }
     stated.pop("description", None)
-    return extract(response) | {"url": url, "stated": stated}
+    requisition = dig(REQUISITION.search(document.html), 1)
+    return extract(response) | {"url": url, "stated": stated, "requisition": requisition}
 
 
 def _from_page(raw: dict[str, Any]) -> Posting:
     posting, stated = read_posting(raw), raw["stated"]
-    posting.url = raw["url"]
+    posting.url, posting.requisition = raw["url"], raw.get("requisition")
     posting.title = stated.get("title") or posting.title
     posting.industry = None  # the vendor fills it with search keywords
     posting.department = posting.department or stated.get("department") or stated.get("dept")

@@ -1,11 +1,14 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Entry, Payload, count, dig, each
-from scraping.adapters.optional import with_translations
+from scraping.adapters.keys import LOCALE
+from scraping.adapters.locales import Records, likely_languages, postings
+from scraping.adapters.optional import NOT_OFFERED
 from scraping.adapters.paging import Facet, Filters, Results, SearchAdapter, any_of, facet_value
 from scraping.adapters.workday import addresses
 from scraping.contract.errors import Category, ScrapeError
@@ -17,7 +20,7 @@ from scraping.fetch.web import Web
 from scraping.normalize.posting import Place, Posting
 from scraping.pages.jobposting import find_posting
 from scraping.pages.reader import extract, read_posting
-from scraping.urls import segments
+from scraping.urls import origin, segments, web_link
 
 EXCLUSIVE_FACETS = ("jobFamilyGroup", "jobFamily", "workerSubType", "timeType")
 # The rest, such as "Posted 3 Days Ago", changes when the job does not.
@@ -69,13 +72,35 @@ class Workday(SearchAdapter):
         return Entry(job, _lasting(item), parse=False, needs_detail=True)
 
     def fetch(self, job: JobRef, web: Web) -> Payload:
-        return Payload(with_translations(job.board, partial(_record, job, web)))
+        if "posting" in (record := _record(job, web)):  # read from its page
+            return Payload(record)
+        text, offered = methodcaller("get", "jobDescription"), partial(_locales, job, web, record)
+        return Payload(
+            Records(job.board, web, text, offered, partial(_record, job, web)).join(record)
+        )
 
     def parse(self, job: JobRef, raw: Any) -> list[Posting]:
-        return [_posting(version) for version in (raw, *each(raw, "translations"))]
+        found = postings(raw, _posting)
+        return [posting for posting in found if posting.source_job_id == found[0].source_job_id]
 
 
-def _record(job: JobRef, web: Web, language: str) -> dict[str, Any]:
+def _locales(job: JobRef, web: Web, record: dict[str, Any]) -> list[str]:
+    """One of the site's own for each language that the job may have been translated into."""
+    if not (languages := likely_languages(_posting(record))):
+        return []
+    if (url := f"{addresses.api_of(job.board)}/approot") not in web.listings:
+        try:
+            settings = addresses.send(job.board, Request(url=url, headers=JSON), web).json()
+        except ScrapeError as error:
+            if error.category not in NOT_OFFERED:
+                raise
+            settings = None
+        web.listings[url] = [str(dig(n, "languageCode")) for n in each(settings, "languages")]
+    locales = {code[:2]: code.replace("_", "-") for code in reversed(web.listings[url])}
+    return [locales[code] for code in languages if LOCALE.fullmatch(locales.get(code, ""))]
+
+
+def _record(job: JobRef, web: Web, language: str = "") -> dict[str, Any]:
     headers = JSON | ({"Accept-Language": language} if language else {})
     request = Request(url=addresses.record_of(job), headers=headers, allow=(403, 404))
     response = addresses.send(job.board, request, web)
@@ -84,6 +109,8 @@ def _record(job: JobRef, web: Web, language: str) -> dict[str, Any]:
         raise ended
     if response.status == 403:
         raise status_error(response.url, response.status)
+    if response.status == 404 and language:
+        raise ended
     if response.status == 404:  # but not in Workday's words, so the page may know better
         page = web.get(job.url)
         if not page.document.view(find_posting):  # the page of an ended job stays, empty
@@ -101,7 +128,7 @@ def _posting(raw: Any) -> Posting:
     return Posting(
         title=raw.get("title"),
         description=raw.get("jobDescription"),
-        url=raw.get("externalUrl"),
+        url=_in_locale(web_link(raw.get("externalUrl")), raw.get("locale")),
         company=raw.get("company"),
         places=[
             Place(raw.get("location"), country=dig(raw, "country", "descriptor")),
@@ -113,6 +140,13 @@ def _posting(raw: Any) -> Posting:
         posted_at=raw.get("startDate"),
         valid_through=raw.get("endDate"),
     )
+
+
+def _in_locale(url: str, locale: str | None) -> str:
+    if not (url and locale):
+        return url
+    first, *rest = urlsplit(url).path.lstrip("/").split("/")
+    return "/".join([origin(url), locale, *([] if LOCALE.fullmatch(first) else [first]), *rest])
 
 
 def _facets(listed: list[Any]) -> Iterator[Facet]:

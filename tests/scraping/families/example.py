@@ -38,6 +38,10 @@ class Example:
     expected: ClassVar[list[dict]]
     malformed: ClassVar[object]  # a job that cannot become an ad
 
+    # The titles that `publish_translated` gives one role. A subclass does not inherit the test.
+    translated: ClassVar[list[str]] = []
+    without_translations: ClassVar[str] = ""  # why no example of the family can show any
+
     # How many jobs make the listing at least three pages long. None if it does not page.
     jobs_for_three_pages: ClassVar[int | None]
     verdict: ClassVar[str] = "complete"  # of a read in which nothing went wrong
@@ -50,6 +54,10 @@ class Example:
     def publish(self, internet, jobs):
         """Answer for the listing and for each job. A later call replaces the earlier one."""
         raise NotImplementedError
+
+    def publish_translated(self, internet):
+        """One job in several languages, beside another job."""
+        self.publish(internet, self.jobs)
 
     def remove(self, internet):
         """Answer as the vendor does for a board that does not exist. Nothing is published."""

@@ -62,6 +62,29 @@ def test_it_has_an_example(family):
     assert all(example.expected and example.job_forms for example in examples)
 
 
+@pytest.mark.parametrize("family", sorted(adapters.registry()))
+def test_it_shows_a_translation_or_says_why_there_are_none(family):
+    examples = examples_of(family)
+    shows = any(example.translated for example in examples)
+    assert shows != any(example.without_translations for example in examples)
+
+
+@for_each(lambda example: vars(type(example)).get("translated"))
+def test_it_puts_translations_and_no_other_job_under_one_role(jobcache, internet, example):
+    example.publish_translated(internet)
+    example.add(jobcache)
+    assert jobcache.read().code == jobcache("roles").code == 0
+
+    ads = jobcache.ads()
+    [role] = {ad["role_id"] for ad in ads if cell(ad, "title") == example.translated[0]}
+    together = [ad for ad in ads if ad["role_id"] == role]
+    assert sorted(cell(ad, "title") for ad in together) == sorted(example.translated)
+    assert 1 < len({ad["language"] for ad in together}) == len(together) < len(ads)
+
+    jobcache.read()
+    assert [ad["fields"] for ad in jobcache.ads()] == [ad["fields"] for ad in ads]
+
+
 @for_each()
 def test_it_knows_the_board_by_any_of_its_urls(jobcache, example):
     source = example.add(jobcache)

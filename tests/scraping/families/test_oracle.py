@@ -5,8 +5,10 @@ import pytest
 from runs import messages
 from scraping.adapters.oracle import Oracle
 from sources import services
-from tests.scraping.families.example import FRENCH
+from tests.scraping.families.example import ENGLISH
 from tests.scraping.families.examples.oracle import API, Board, requisition
+from tests.support.internet import Reply
+from tests.support.product import cell
 
 WINDOW = 6
 COUNTRIES = [("Switzerland", "CH"), ("India", "IN"), ("India", "IN")]
@@ -28,7 +30,8 @@ def read(jobcache, internet, board, jobs, countries=None):
 
 
 def details(internet):
-    return [url for url in internet.urls if "Details" in url]
+    untranslated = [str(r.url) for r in internet.requests if "Ora-Irc-Language" not in r.headers]
+    return [url for url in untranslated if "RequisitionDetails" in url]
 
 
 def test_it_splits_a_search_that_exceeds_the_window(jobcache, internet, board):
@@ -87,18 +90,32 @@ def test_it_closes_an_imported_job_that_oracle_no_longer_has(jobcache, internet)
     assert jobcache.titles("closed") == ["Risk Analyst"]
 
 
-def test_it_reads_the_translations_that_there_are(jobcache, internet):
-    original = requisition(1, "Teller")
-    versions = {None: [original], "fr": [requisition(1, "Caissier", ExternalDescriptionStr=FRENCH)]}
-    Board().publish(internet, [original])
-    internet.pages[f"{API}/recruitingCEJobRequisitionDetails"] = lambda request: {
-        "items": versions.get(request.headers.get("Ora-Irc-Language"), [])
-    }
-    config = {"languages": ["de-DE", "fr-FR"]}
-    services.reconfigure(Board().add(jobcache), by="tests", config=config)
+def test_it_stores_a_teaser_while_the_details_fail(jobcache, internet):
+    jobs = [requisition(1, "Teller", ShortDescriptionStr=ENGLISH[:64]), requisition(2, "Auditor")]
+    Board().publish(internet, jobs)
+    internet.pages[f"{API}/recruitingCEJobRequisitionDetails"] = Reply(status=403)
 
+    jobcache.read(Board.url)
+    [teaser] = jobcache.ads()
+    assert cell(teaser, "description") == ENGLISH[:64]
+
+    Board().publish(internet, jobs)
     jobcache.read()
-    assert jobcache.titles() == ["Caissier", "Teller"]
+    texts = {ad["ad_id"]: cell(ad, "description") for ad in jobcache.ads("all")}
+    assert (len(texts), texts[teaser["ad_id"]]) == (2, ENGLISH)
+
+
+@pytest.mark.parametrize(
+    ("primary", "country", "city"),
+    [("Switzerland", "CH", "Basel"), ("Bern, Switzerland", "CH", "Bern"), ("Austria", "AT", None)],
+)
+def test_it_takes_the_town_from_the_work_address(jobcache, internet, primary, country, city):
+    where = {"PrimaryLocation": primary, "PrimaryLocationCountry": country}
+    address = {"TownOrCity": "Basel", "Country": "CH"}
+    Board().publish(internet, [requisition(1, "Teller", workLocation=[address], **where)])
+
+    jobcache.read(Board.url)
+    assert [place.get("city") for place in cell(jobcache.ads()[0], "locations")] == [city]
 
 
 def test_it_stores_no_job_under_the_id_of_another(jobcache, internet):

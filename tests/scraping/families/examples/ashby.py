@@ -70,6 +70,7 @@ class BoardWithASpace(Example):
         },
         {"title": "Office Manager", "work_mode": None, "source_job_id": SECOND},
     ]
+    without_translations = "Its API gives a job neither a language nor a key that others share."
     malformed = {"id": BAD, "title": "", "address": 7}
     jobs_for_three_pages = None
 

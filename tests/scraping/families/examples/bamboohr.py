@@ -51,6 +51,7 @@ class Board(Example):
         },
         {"title": "Naval Architect", "work_mode": "remote", "applicant_regions": ["Germany"]},
     ]
+    without_translations = "A job has one text, and no key that others share."
     malformed = {"id": "23", "jobOpeningName": None, "location": "here"}
     jobs_for_three_pages = None
 

@@ -29,6 +29,7 @@ class HtmlListing(Example):
         },
         {"title": "Wildhüter:in"},
     ]
+    without_translations = "It has no vendor, and a config describes one text for each job."
     malformed = (9, "")
     jobs_for_three_pages = 2 * PAGE + 1
     can_import = False

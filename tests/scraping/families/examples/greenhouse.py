@@ -1,6 +1,6 @@
 from html import escape
 
-from tests.scraping.families.example import ENGLISH, GERMAN, Example
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example
 from tests.support.internet import Reply
 
 API = "https://boards-api.greenhouse.io/v1/boards/alpina/jobs"
@@ -77,12 +77,22 @@ class Board(Example):
         # An edit does not make an ad new.
         {"title": "Sachbearbeiterin Einkauf", "language": "de", "posted_at": None},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = {"id": 5503, "title": None, "location": "Basel"}
     jobs_for_three_pages = None
 
     def publish(self, internet, jobs):
         internet.pages = {f"{API}/{job['id']}": job for job in jobs}
         internet.pages[API] = {"jobs": jobs, "meta": {"total": len(jobs)}}
+
+    def publish_translated(self, internet):
+        posts = [(1, 91, "Koch", GERMAN), (2, 91, "Cuisinier", FRENCH), (3, 92, "Cook", ENGLISH)]
+        jobs = [
+            {"id": n, "internal_job_id": key, "title": title, "content": text}
+            | {"location": {"name": "Biel"}}
+            for n, key, title, text in posts
+        ]
+        self.publish(internet, jobs)
 
     def remove(self, internet):
         internet.pages[API] = Reply({"status": 404, "error": "Job not found"}, 404)

@@ -42,6 +42,7 @@ class Board(Example):
     expected = [
         {
             "title": "Payroll Specialist",
+            "company": "Alpina AG",
             "description": f"{ENGLISH}\nAbout you\n- Care for detail",
             "locations": [{"canton": "LU", "country": "CH"}],
             "work_mode": "onsite",
@@ -52,6 +53,7 @@ class Board(Example):
         },
         {"title": "Recruiter", "work_mode": "hybrid", "locations": [{"country": "AT"}]},
     ]
+    without_translations = "Its careers site gives a job in one language, with no shared key."
     malformed = {"id": THIRD}
     jobs_for_three_pages = None
 
@@ -61,6 +63,7 @@ class Board(Example):
             return {"jobAdDetails": jobs} if is_named else Reply(status=401)
 
         internet.pages[f"{SITE}/api/job-ad"] = listing
+        internet.pages[f"{SITE}/api/career-site"] = {"companyName": "Alpina AG"}
 
     def remove(self, internet):
         internet.pages[f"{SITE}/api/job-ad"] = Reply(status=401)

@@ -73,6 +73,7 @@ class Search(Example):
         {"title": "Horloger·ère", "description": f"{FRENCH} | <3"},
         {"title": "Polisseur", "language": "fr", "company": None, "employment_type": "temporary"},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = ad(9, None)
     jobs_for_three_pages = 201
     window = 10_000
@@ -89,6 +90,13 @@ class Search(Example):
             return Reply(shown, headers={"X-Total-Count": str(len(found))})
 
         internet.pages = {f"{API}/{job['id']}": job for job in jobs} | {f"{API}/_search": search}
+
+    def publish_translated(self, internet):
+        texts = [
+            {"languageIsoCode": "de", "title": "Koch", "description": GERMAN},
+            {"languageIsoCode": "fr", "title": "Cuisinier", "description": FRENCH},
+        ]
+        self.publish(internet, [ad(1, "", jobDescriptions=texts), ad(2, "Polisseur")])
 
     def remove(self, internet):
         pass

@@ -48,6 +48,7 @@ class Search(Example):
         },
         {"title": "Bäcker/in", "workload": None},
     ]
+    without_translations = "Its other languages are the portal's machine translations."
     malformed = {"id": "x", "title": "No id"}
     jobs_for_three_pages = 2 * PAGE + 1
     verdict = "partial"

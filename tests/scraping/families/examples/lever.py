@@ -72,6 +72,7 @@ class EuropeanBoard(Example):
             "department": "Office",
         },
     ]
+    without_translations = "Its API gives a job neither a language nor a key that others share."
     malformed = {"id": THIRD, "text": {"en": None}}
     jobs_for_three_pages = None
 

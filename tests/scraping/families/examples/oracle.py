@@ -1,6 +1,6 @@
 from collections import Counter
 
-from tests.scraping.families.example import ENGLISH, Example
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example
 
 HOST = "https://abcd.fa.em2.oraclecloud.com"
 API = f"{HOST}/hcmRestApi/resources/latest"
@@ -70,6 +70,7 @@ class Board(Example):
         },
         {"title": "Teller", "work_mode": None},
     ]
+    translated = ["Teller", "Caissier"]
     malformed = requisition(7003, None)
     jobs_for_three_pages = 7
     page, window = 3, 10_000
@@ -97,6 +98,23 @@ class Board(Example):
 
         internet.pages[f"{API}/recruitingCEJobRequisitions"] = search
         internet.pages[f"{API}/recruitingCEJobRequisitionDetails"] = details
+
+    def publish_translated(self, internet):
+        """In German, only what the employer says of itself is translated."""
+        job = requisition(1, "Teller", PrimaryLocation="Geneva", PrimaryLocationCountry="CH")
+        versions = {
+            "fr": job | {"Title": "Caissier", "ExternalDescriptionStr": FRENCH},
+            "de": job | {"CorporateDescriptionStr": f"{GERMAN} " * 5},
+        }
+        self.publish(internet, [job, requisition(2, "Auditor")])
+        url = f"{API}/recruitingCEJobRequisitionDetails"
+        usual = internet.pages[url]
+
+        def details(request):
+            version = versions.get(request.headers.get("Ora-Irc-Language"))
+            return {"items": [version]} if version else usual(request)
+
+        internet.pages[url] = details
 
     def remove(self, internet):
         self.publish(internet, [])

@@ -34,12 +34,26 @@ class Pages(Example):
         },
         {"title": "Juriste", "company": None, "locations": [{"city": "Sion"}], "language": "fr"},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = ("/stellen/leer", "Maler", job_page("", json_ld('{"@type": "JobPosting", "ti')))
     jobs_for_three_pages = 5
 
     def publish(self, internet, jobs):
         internet.pages |= {SITE + path: page for path, _, page in jobs}
         internet.pages[self.url] = lambda request: self._page(jobs, request)
+
+    def publish_translated(self, internet):
+        paths = {"de": "/stellen/koch-71", "fr": "/emplois/cuisinier-72"}
+        head = "".join(
+            f'<link rel="alternate" hreflang="{n}" href="{p}">' for n, p in paths.items()
+        )
+        text = f"<h2>Missions</h2><p>{FRENCH}</p><h2>Votre profil</h2><p>{FRENCH * 3}</p>"
+        french = job_page("Cuisinier", text, head=head)
+        jobs = [
+            (paths["de"], "Koch", job_page("Koch", head=head)),
+            (paths["fr"], "Cuisinier", french),
+        ]
+        self.publish(internet, [*jobs, self.jobs[1]])
 
     def remove(self, internet):
         internet.pages[self.url] = Reply(status=404)

@@ -45,6 +45,7 @@ class Feed(Example):
         {"title": "Acheteur·euse", "language": "fr", "url": f"{SITE}/job/101?language=fr"},
         {"title": "R&D Buyer", "description": f"Job\n{ENGLISH}", "work_mode": "remote"},
     ]
+    translated = ["Einkäufer:in", "Acheteur·euse"]
     malformed = (109, "", {"de": ("", GERMAN)})
     jobs_for_three_pages = None
 

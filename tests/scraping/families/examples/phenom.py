@@ -1,7 +1,7 @@
 import json
 from collections import Counter
 
-from tests.scraping.families.example import ENGLISH, Example, without
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example, without
 from tests.support.internet import Reply
 
 SITE = "https://careers.alpina.example"
@@ -70,6 +70,7 @@ class Board(Example):
         },
         {"title": "Loss Adjuster"},
     ]
+    translated = ["Underwriter", "Risikoprüferin"]
     malformed = record(3, None)
     jobs_for_three_pages = 2 * PAGE + 1
     token = None
@@ -92,6 +93,24 @@ class Board(Example):
             url = f"{BASE}/job/{job['jobId']}"
             canonical = f'<link rel="canonical" href="{url}/{job["title"]}">'
             internet.pages[url] = page({"jobDetail": {"data": {"job": job}}}, canonical)
+
+    def publish_translated(self, internet):
+        """The Italian page is not translated, and the French link leads to another job."""
+        self.publish(internet, self.jobs)
+        versions = {
+            "global/en": self.jobs[0],
+            "ch/de": self.jobs[0] | {"title": "Risikoprüferin", "description": GERMAN},
+            "ch/it": self.jobs[0] | {"locale": "it_CH"},
+            "ch/fr": record(7, "Actuaire", description=FRENCH),
+        }
+        links = "".join(
+            f'<link rel="alternate" hreflang="{path[-2:]}" href="/{path}/job/R1">'
+            for path in versions
+        )
+        for path, job in versions.items():
+            internet.pages[f"{SITE}/{path}/job/R1"] = page(
+                {"jobDetail": {"data": {"job": job}}}, links
+            )
 
     def remove(self, internet):
         internet.pages[f"{SITE}/widgets"] = Reply(b"", 301, {"Location": "https://alpina.example/"})

@@ -1,4 +1,4 @@
-from tests.scraping.families.example import FRENCH, GERMAN, Example
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example
 
 API = "https://ohws.prospective.ch/public/v1"
 PAGE = 3
@@ -62,6 +62,7 @@ class Medium(Example):
         {"title": "Agent·e de train", "language": "fr", "workload": {"max": 50}}
         | {"valid_through": None},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = job(9, "No key") | {"viewkey": None}
     jobs_for_three_pages = 2 * PAGE + 1
 
@@ -73,6 +74,15 @@ class Medium(Example):
             f"{API}/jobs/{j['viewkey']}": f"<h1>{j['title']}</h1>{j['szas']['sza_tasks'] * 4}"
             for j in jobs
         }
+
+    def publish_translated(self, internet):
+        ads = [(1, "Koch", GERMAN, "17"), (2, "Cuisinier", FRENCH, "17"), (3, "Cook", ENGLISH, "")]
+        jobs = [
+            job(n, title, sza_tasks=text, sza_reference_code=code, sza_location="Biel")
+            | {"hk_id": "1000555"}
+            for n, title, text, code in ads
+        ]
+        self.publish(internet, jobs)
 
     def remove(self, internet):
         pass

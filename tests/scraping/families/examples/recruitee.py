@@ -80,6 +80,7 @@ class Api(Example):
         {"title": "Support Agent", "work_mode": "remote", "locations": None},
         {"title": "Conseillère", "language": "fr", "description": FRENCH, "work_mode": "hybrid"},
     ]
+    translated = ["Kundenberaterin", "Conseillère"]
     malformed = {"id": 303, "slug": "nameless", "title": None}
     jobs_for_three_pages = None
 

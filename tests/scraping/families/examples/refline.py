@@ -39,6 +39,7 @@ class Table(Example):
         {"title": "Cuisinier·ère", "language": "fr", "url": f"{SITE}/0041/pub/fr/index.html"},
         {"title": "Pflegefachperson"},
     ]
+    translated = ["Koch & Köchin", "Cuisinier·ère"]
     malformed = ("0049", {"1": ("", "")})
     jobs_for_three_pages = None
 

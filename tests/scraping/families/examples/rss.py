@@ -24,6 +24,7 @@ class Rss(Example):
         },
         {"title": "Parks & Gardens Lead", "language": "en"},
     ]
+    without_translations = "A feed has no way to tie two items together."
     malformed = (19, "", "")
     jobs_for_three_pages = 2 * PAGE + 1
     verdict = "partial"

@@ -11,6 +11,7 @@ class Query(Example):
     board_forms = ["Search:  Data Engineer OR Analyst"]
     other_urls = ["search:data engineer or analyst"]
     job_forms, jobs, malformed = BOARD.job_forms, BOARD.jobs, BOARD.malformed
+    without_translations = "Each hit is read by its own family."
     expected = BOARD.expected
     jobs_for_three_pages = None
     verdict = "partial"

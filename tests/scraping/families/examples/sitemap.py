@@ -12,6 +12,7 @@ class Index(page.Pages):
     board_forms = ["talwerk.example/sitemap.xml"]
     other_urls = [SITE, f"{SITE}/sitemap.html"]
     verdict = "partial"
+    translated = page.Pages.translated
 
     def publish(self, internet, jobs):
         internet.pages |= {SITE + path: body for path, _, body in jobs}

@@ -1,4 +1,4 @@
-from tests.scraping.families.example import ENGLISH, GERMAN, Example, without
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example, without
 
 API = "https://api.smartrecruiters.com/v1/companies/alpina/postings"
 PAGE = 3  # the API may send fewer than it was asked for
@@ -13,6 +13,11 @@ def posting(number, name, country="ch", text=ENGLISH):
         "active": True,
         "jobAd": {"sections": {"jobDescription": {"text": f"<p>{text}</p>"}}},
     }
+
+
+def of_job(job_id, number, name, text, **where):
+    location = {"city": "Biel", "country": "ch"} | where
+    return posting(number, name, text=text) | {"jobId": job_id, "location": location}
 
 
 class Board(Example):
@@ -70,6 +75,7 @@ class Board(Example):
         },
         {"title": "Buyer", "work_mode": None},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = posting(9, None)
     jobs_for_three_pages = 2 * PAGE + 1
 
@@ -85,6 +91,10 @@ class Board(Example):
             return {"totalFound": len(found), "content": found[int(query["offset"]) :][:PAGE]}
 
         internet.pages = {f"{API}/{job['id']}": job for job in jobs} | {API: listing}
+
+    def publish_translated(self, internet):
+        cooks = [of_job("a", 1, "Koch", GERMAN), of_job("a", 2, "Cuisinier", FRENCH)]
+        self.publish(internet, [*cooks, of_job("b", 3, "Cook", ENGLISH)])
 
     def remove(self, internet):
         self.publish(internet, [])

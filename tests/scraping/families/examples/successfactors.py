@@ -53,6 +53,7 @@ class Feed(Example):
         },
         {"title": "Electrician (Nights)"},
     ]
+    translated = ["Schweisser", "Soudeur"]
     malformed = {"id": "none", "title": "Nobody"}
     jobs_for_three_pages = None
     brand = ""
@@ -70,6 +71,19 @@ class Feed(Example):
         )
         feed = f'<rss xmlns:g="http://base.google.com/ns/1.0"><channel>{items}</channel></rss>'
         return {f"{SITE}/sitemal.xml": feed, f"{SITE}/search/": framed('<p id="noresults">')}
+
+    def publish_translated(self, internet):
+        versions = [
+            ({"id": 1001, "title": "Schweisser"}, GERMAN, "88-de_DE"),
+            ({"id": 1002, "title": "Soudeur"}, FRENCH, "88-fr_FR"),
+            ({"id": 1003, "title": "Welder"}, ENGLISH, "89-en_US"),
+        ]
+        self.publish(internet, [job for job, *_ in versions])
+        for job, text, key in versions:
+            script = f'<script>j2w.Apply.init({{config: {{"internalId":"{key}"}}}})</script></body>'
+            internet.pages[SITE + path(job)] = job_page(job["title"], text).replace(
+                "</body>", script
+            )
 
     def remove(self, internet):
         internet.pages[f"{SITE}/sitemal.xml"] = "<html><h1>We have moved</h1></html>"
@@ -129,6 +143,7 @@ class ServiceWithTranslations(SearchTable):
         {"title": "Soudeur", "language": "fr", "description": FRENCH},
         {"title": "Peintre"},
     ]
+    translated = ["Schweisser", "Soudeur"]
     malformed = {"id": None, "de_DE": ("Niemand", GERMAN)}
 
     def publish(self, internet, jobs):
@@ -158,6 +173,9 @@ class ServiceWithTranslations(SearchTable):
                 for locale, version in versions.items()
                 for slug, _ in versions.values()
             }
+
+    def publish_translated(self, internet):
+        self.publish(internet, self.jobs)
 
     def numbered(self, number):
         return {"id": number, "de_DE": (f"Schweisser{number}", GERMAN)}
@@ -211,12 +229,24 @@ class Portal(Example):
         },
         {"title": "Buyer", "description": ENGLISH},
     ]
+    translated = ["Leiter R&D", "Responsable R&D"]
     malformed = "<ReqId>90</ReqId>"
     jobs_for_three_pages = None
 
     def publish(self, internet, jobs):
         inner = "".join(f"<Job>{job}</Job>" for job in jobs)
         internet.pages[PORTAL] = f'<?xml version="1.0"?><Job-Listing>{inner}</Job-Listing>'.encode()
+
+    def publish_translated(self, internet):
+        """One job is posted in French alone. An unknown locale gets the default feed."""
+        french = "".join(
+            f"<Job><JobTitle>{title}</JobTitle><ReqId>{number}</ReqId>"
+            f"<Job-Description>{FRENCH}</Job-Description></Job>"
+            for number, title in [(88, "Responsable R&D"), (91, "Juriste")]
+        )
+        self.publish(internet, self.jobs)
+        feeds, default = {"fr_FR": f"<Job-Listing>{french}</Job-Listing>"}, internet.pages[PORTAL]
+        internet.pages[PORTAL] = lambda r: feeds.get(r.url.params.get("rcm_site_locale"), default)
 
     def remove(self, internet):
         internet.pages[PORTAL] = "<html><p>The page that you asked for is not available.</p></html>"

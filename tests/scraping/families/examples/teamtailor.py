@@ -1,7 +1,7 @@
 from html import escape
 
 from sources.source_files import import_sources
-from tests.scraping.families.example import ENGLISH, GERMAN, Example
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example
 
 PAGE = 100
 IN_BERN = """<remoteStatus>hybrid</remoteStatus><tt:department>Verkauf</tt:department>
@@ -42,16 +42,20 @@ class BothFeeds(Example):
         },
         {"title": "Sales & Support", "company": "Alpina", "work_mode": None},
     ]
+    translated = ["Berater:in", "Conseiller·ère"]
     malformed = job(509, "")
     jobs_for_three_pages = 2 * PAGE + 1
 
     def publish(self, internet, jobs):
+        internet.pages = self.feeds(self.site, jobs)
+
+    def feeds(self, base, jobs):
         def page(request):
             return jobs[int(request.url.params["offset"]) :][:PAGE]
 
         def rss(request):
             items = "".join(
-                f"<item><title>{escape(j['title'])}</title><link>{self.site}{j['path']}</link>"
+                f"<item><title>{escape(j['title'])}</title><link>{base}{j['path']}</link>"
                 f"<description>&lt;p&gt;{j['text']}&lt;/p&gt;</description>{j['rss']}"
                 "<pubDate>Tue, 01 Dec 2026 09:00:00 +0100</pubDate></item>"
                 for j in page(request)
@@ -61,13 +65,26 @@ class BothFeeds(Example):
 
         def json_feed(request):
             items = [
-                {"url": self.site + j["path"], "title": j["title"], "content_html": j["text"]}
+                {"url": base + j["path"], "title": j["title"], "content_html": j["text"]}
                 | {"_jobposting": j["stated"]}
                 for j in page(request)
             ]
             return {"title": "Alpina", "items": items}
 
-        internet.pages = {f"{self.site}/jobs.rss": rss, f"{self.site}/jobs.json": json_feed}
+        return {f"{base}/jobs.rss": rss, f"{base}/jobs.json": json_feed}
+
+    def publish_translated(self, internet, others=()):
+        """One job is published in French alone, and the Italian site translates nothing."""
+        jobs = [*self.jobs, *others]
+        french = [job(501, "Conseiller·ère", FRENCH, IN_BERN), job(503, "Juriste", FRENCH)]
+        self.publish(internet, jobs)
+        internet.pages |= self.feeds(f"{self.site}/fr", french) | self.feeds(
+            f"{self.site}/it", jobs
+        )
+        internet.pages[f"{self.site}/jobs"] = (
+            f'<a href="/fr/jobs">Français</a><a href="{self.site}/it">Italiano</a>'
+            '<a href="https://alpina.example/es">Home</a>'
+        )
 
     def remove(self, internet):
         pass

@@ -34,6 +34,7 @@ class OlderList(Example):
         {"title": "Client Adviser (m/f/d)", "language": "en", "department": "Märkte"},
         {"title": "Controller (m/f/d)", "url": f"{SITE}/Vacancies/72/Description/2"},
     ]
+    translated = ["Kundenberater/in", "Client Adviser (m/f/d)"]
     malformed = (79, {1: ("", "")})
     jobs_for_three_pages = 2 * PAGE + 1
     columns = {

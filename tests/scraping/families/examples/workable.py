@@ -1,6 +1,6 @@
 import json
 
-from tests.scraping.families.example import ENGLISH, Example, without
+from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example, without
 from tests.support.internet import Reply
 
 SITE = "https://apply.workable.com"
@@ -72,6 +72,7 @@ class Widget(Example):
         },
         {"title": "Actuary", "work_mode": "remote"},
     ]
+    translated = ["Koch", "Cuisinier"]
     malformed = record(3, None)
     jobs_for_three_pages = None
 
@@ -82,6 +83,14 @@ class Widget(Example):
             code = job["shortcode"]
             internet.pages[f"{SITE}/api/v2/accounts/4711/jobs/{code}"] = job
             internet.pages[f"{SITE}/j/{code}"] = Reply(b"", 301, {"Location": f"/4711/j/{code}"})
+
+    def publish_translated(self, internet):
+        jobs = [
+            record(1, "Koch", description=GERMAN, code="K-17"),
+            record(2, "Cuisinier", description=FRENCH, code="K-17"),
+            record(3, "Cook", code="K-18"),
+        ]
+        self.publish(internet, jobs)
 
     def remove(self, internet):
         internet.pages[WIDGET] = Reply(b"Not Found", 404)

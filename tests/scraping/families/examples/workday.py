@@ -128,11 +128,32 @@ class Board(Example):
         },
         {"title": "Chemist", "work_mode": "hybrid"},
     ]
+    translated = ["Chemist", "Chemikerin"]
     malformed = posting(3, "", additionalLocations=3)
     jobs_for_three_pages = 41
 
     def publish(self, internet, jobs):
         internet.pages = Tenant(jobs).pages(self.api)
+
+    def publish_translated(self, internet):
+        """French gets the English text, under translated labels."""
+        job = posting(1, "Chemist", externalUrl=f"{self.host}/External/job/Basel/Chemist_R_1")
+        versions = {
+            None: job,
+            "de-DE": job | {"title": "Chemikerin", "jobDescription": GERMAN},
+            "fr-FR": job | {"country": {"descriptor": "Suisse"}},
+        }
+        tenant = Tenant(
+            [job, posting(2, "Buyer", location="Pune", country={"descriptor": "India"})]
+        )
+        internet.pages = tenant.pages(self.api) | {
+            self.api + path_of(job): lambda request: tenant.detail(
+                versions[request.headers.get("Accept-Language")]
+            ),
+            f"{self.api}/approot": {
+                "languages": [{"languageCode": n} for n in ("en_US", "de_DE", "fr_FR", "ja_JP")]
+            },
+        }
 
     def remove(self, internet):
         internet.pages[f"{self.api}/jobs"] = Reply({"errorCode": "HTTP_422"}, 422)
