@@ -80,7 +80,7 @@ def shortened(text: str) -> str:
     return text if hasattr(text, "__html__") else Truncator(bare(text)).chars(CELL_LENGTH)
 
 
-@register.filter
+@register.filter(is_safe=True)
 def heading(row: object) -> str:
     """A row's name, with its hashes cut short."""
     numbered = re.sub(r"^\w+ object \((\d+)\)$", r"Number \1", str(row))
