@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import Q
 
 from config.templatetags.records import in_words
-from config.views.lists import is_set, one_of, parts
+from config.views.lists import ByTime, is_set, one_of, parts
 from runs.models import (
     Alert,
     Control,
@@ -51,7 +51,7 @@ class ScrapeEventAdmin(BySourceAdmin):
     list_display = "at kind source route requests latency_ms ads error_category".split()
     list_filter = [
         OfSource,
-        "at",
+        ("at", ByTime),
         "kind",
         one_of("route", ["api", "http", *Route]),
         "error_category",
@@ -172,7 +172,11 @@ class IncidentAdmin(BySourceAdmin):
 @admin.register(Alert)
 class AlertAdmin(LargeTableAdmin):
     list_display = ["at", "text", "sent_at", "tries", "error"]
-    list_filter = [OfSource, is_set("sent_at", "delivery", yes="sent", no="not sent"), "at"]
+    list_filter = [
+        OfSource,
+        is_set("sent_at", "delivery", yes="sent", no="not sent"),
+        ("at", ByTime),
+    ]
     labels = {"at": "when"}
     ordering = ["-at"]
     search_fields = ["text"]

@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from django.utils.text import capfirst
 from unfold.views import ChangeList
 
 REACH = 5000  # rows
@@ -66,7 +65,7 @@ class Parts(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         self.is_searched = bool(request.GET.get("q", "").strip())
-        return [(label, capfirst(label.replace("_", " "))) for label in self.parts]
+        return [(label, label.replace("_", " ")) for label in self.parts]
 
     def value(self) -> str | None:
         return super().value() or (None if self.is_searched else self.default or None)
@@ -82,6 +81,12 @@ class Parts(admin.SimpleListFilter):
             return queryset.none()
         condition, order = self.parts[label]
         return queryset.filter(condition).order_by(*order or queryset.query.order_by)
+
+
+class ByTime(admin.DateFieldListFilter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.title = "time"  # not the field's name, which would give "By at"
 
 
 def parts(name: str, choices: dict[str, tuple[Q, list[str]]], default: str = "") -> type[Parts]:

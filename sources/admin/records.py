@@ -1,6 +1,7 @@
 from django.contrib import admin
 
 from config.templatetags.console import details
+from config.views.lists import ByTime
 from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
 from sources.admin.filters import OfSource
 from sources.models import Adapter, Family, OperatorAction, Tag
@@ -35,7 +36,7 @@ class TagAdmin(ReadOnlyAdmin):
 @admin.register(OperatorAction)
 class OperatorActionAdmin(LargeTableAdmin):
     list_display = ["at", "actor", "action", "subject", "what"]
-    list_filter = [OfSource, "at"]
+    list_filter = [OfSource, ("at", ByTime)]
     ordering = ["-at"]
     search_fields = ["subject", "actor", "action"]
     search_help_text = "Who did it, what, or to which address"

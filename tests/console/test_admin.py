@@ -73,6 +73,15 @@ def test_it_shows_no_raw_json(root):
             assert not re.search(r"""[{\[]\s*["']\w|\bNone\b|<memory|\bb'""", text), name
 
 
+def test_it_heads_a_page_with_its_name(root):
+    source, row = JobSource.objects.get(name="Firm 1"), Observation.objects.first()
+    for path, name in {
+        f"/sources/{source.pk}/": "Firm 1",
+        f"/admin/observations/observation/{row.pk}/change/": f"{row.ad_id[:11]}… opened",
+    }.items():
+        assert html.fromstring(root.get(path).text).xpath("//h1//text()")[-1].strip() == name
+
+
 def test_it_finds_ads_by_their_words_open_or_closed(root):
     assert len(listed(root, ADS)) == 36
     assert len(listed(root, ADS, q="werkstatt")) == 40
@@ -128,9 +137,9 @@ def test_it_filters_and_acts_by_keyboard(tab):
     expect(tab.locator("#result_list tbody tr")).to_have_count(4)
     tab.open("/admin/sources/jobsource/")
     tab_to(tab, "Select record").press("Space")
-    tab_to(tab, "Pause").type("Pause")
+    tab_to(tab, "Select action").type("Pause")
     tab_to(tab, "Run$").press("Enter")
-    tab.get_by_text("Paused Firm").wait_for()
+    tab.get_by_text("Paused 1 source").wait_for()
 
 
 def tab_to(tab, name):
