@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from observations.batching import batches
+from observations.cover import silent_sources
 from observations.ledger import Ledger, Origin, recount_open_ads
 from observations.models import CloseReason, Job, Presence
 from observations.schedule import DAILY
@@ -107,7 +109,7 @@ class Roll:
             gone = ledger.jobs.keys() - alive
             for job_id in gone:
                 ledger.close(ledger.jobs[job_id], CloseReason.MISSING)
-            _unlist_at_paused_sources(gone)
+            _unlist_where_unread(gone)
             ledger.save()
             tally += ledger.tally
         return tally
@@ -141,10 +143,14 @@ def _is_drop(lost: int, before: int) -> bool:
     return lost >= SMALLEST_HELD_DROP and lost > before / 2
 
 
-def _unlist_at_paused_sources(job_ids: Iterable[str]) -> None:
-    """They had no say. Once resumed, they report these jobs anew, which reopens them."""
+def _is_unread() -> Q:
+    return Q(source__paused=True) | Q(source__in=silent_sources(timezone.now()))
+
+
+def _unlist_where_unread(job_ids: Iterable[str]) -> None:
+    """These sources had no say. Once read again, they report the jobs anew, which reopens them."""
     listed_at = JobSource.objects.filter(pk=OuterRef("source")).values("last_listed_at")
-    Presence.objects.filter(job__in=job_ids, last_seen=None, source__paused=True).update(
+    Presence.objects.filter(_is_unread(), job__in=job_ids, last_seen=None).update(
         last_seen=Coalesce(Subquery(listed_at), "first_seen")
     )
 
@@ -153,7 +159,7 @@ def listed_by_a_board(job_ids: Iterable[str]) -> set[str]:
     """Those that the newest listing of a board or careers page holds. A search hit is no proof."""
     boards = [name for name, adapter in adapters.registry().items() if adapter.lists_everything]
     presences = Presence.objects.filter(
-        job__in=list(job_ids), last_seen=None, source__family__in=boards, source__paused=False
+        ~_is_unread(), job__in=list(job_ids), last_seen=None, source__family__in=boards
     )
     return set(presences.values_list("job", flat=True))
 
@@ -167,4 +173,4 @@ def is_past_deadline(ledger: Ledger, job: Job) -> bool:
 def close_if_expired(ledger: Ledger, job: Job) -> None:
     if job.state == Job.State.OPEN and is_past_deadline(ledger, job):
         ledger.close(job, CloseReason.EXPIRED)
-        _unlist_at_paused_sources([job.id])
+        _unlist_where_unread([job.id])

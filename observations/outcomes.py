@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from observations.closing import close_if_expired, is_past_deadline, listed_by_a_board
+from observations.cover import is_silent
 from observations.ledger import Ledger, Origin
 from observations.merging import Identities, merge
 from observations.models import CloseReason, Job
@@ -113,5 +114,7 @@ def _failed(ledger: Ledger, job: Job, problem: Problem, is_listed: bool) -> None
         job.check_at = None
     elif is_settled and (is_repeat or problem.category != Category.GONE):
         job.check_at = ledger.origin.now + with_jitter(WEEKLY)
+    elif is_silent(ledger.origin.source, ledger.origin.now):  # its host refuses the listing too
+        job.check_at = ledger.origin.now + with_jitter(DAILY)
     else:
         job.check_at = ledger.origin.now + back_off(job.failures)

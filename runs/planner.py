@@ -116,7 +116,7 @@ def _plan_details() -> int:
         [
             Task(
                 kind=Kind.FETCH_DETAIL,
-                input_key=f"{Kind.FETCH_DETAIL}:{digest(' '.join(sorted(batch)))}",
+                input_key=f"{Kind.FETCH_DETAIL}:{source_id}:{digest(' '.join(sorted(batch)))}",
                 source_id=source_id,
                 family=family,
                 rate_key_id=rate_key,

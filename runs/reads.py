@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import BigIntegerField
 
 from observations.closing import Roll
+from observations.cover import check_if_silent, take_over_from_paused
 from observations.ledger import Origin
 from observations.models import Job, Read
 from observations.schedule import FIRST_BACK_OFF, back_off, with_jitter
@@ -65,6 +66,10 @@ def finish_read(
     source.save(
         update_fields=[name for name, old in before.items() if getattr(source, name) != old]
     )
+    if verdict != Verdict.FAILED:
+        take_over_from_paused(source, origin.now)
+    elif not source.held_since:
+        check_if_silent(source, origin.now)
     if progress.gaps and verdict != Verdict.FAILED:
         # Else a 304 would repeat the broken listing, even after the site has mended it.
         PageCache.objects.filter(scope=source.binding.cache_scope).delete()
