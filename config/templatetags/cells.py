@@ -1,10 +1,14 @@
 """An ad's cells as a person would write them."""
 
+from datetime import datetime
 from typing import Any
 
 from django import template
+from django.utils import timezone
 
 register = template.Library()
+
+MOMENTS = ("posted_at", "updated_at", "valid_through")
 
 
 @register.filter
@@ -13,6 +17,8 @@ def cell_text(cell: Any, name: str) -> str:
         return ""
     if isinstance(cell, list):
         return ("; " if name == "locations" else ", ").join(cell_text(c, name) for c in cell)
+    if name in MOMENTS:
+        return f"{timezone.localtime(datetime.fromisoformat(cell)):%Y-%m-%d %H:%M}"
     if not isinstance(cell, dict):
         return str(cell)
     match name:

@@ -85,3 +85,7 @@ def test_it_shows_a_huge_text_as_replaced_whole():
 )
 def test_it_writes_cells_as_stated(name, cell, text):
     assert cell_text(cell, name) == text
+
+
+def test_it_writes_a_moment_in_local_time():
+    assert cell_text("2026-09-13T22:00:00Z", "posted_at") == "2026-09-14 00:00"
