@@ -58,7 +58,7 @@ def test_it_adds_words_as_a_search_and_a_known_source_once(console):
 
 
 def test_it_explains_every_error_here_and_in_the_manual():
-    manual = Path(__file__).parents[2].joinpath("docs/console.md").read_text()
+    manual = Path(__file__).parents[2].joinpath("docs/troubleshooting.md").read_text()
     for category in Category:
         meaning, remedy = ADVICE[category]
         assert f"| `{category}` | {meaning} | {remedy} |" in manual

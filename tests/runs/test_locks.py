@@ -11,6 +11,7 @@ from sources.models import JobSource
 from tests.support.factories import BOARD, jobs
 
 
+@pytest.mark.concurrency
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.django_db(transaction=True)
 def test_it_lets_an_operator_rerun_a_source_that_is_being_stored(jobcache, internet, monkeypatch):

@@ -5,9 +5,13 @@ from contextlib import ExitStack
 from itertools import pairwise
 from threading import Event
 
+import pytest
+
 from scraping.fake import payloads
 from tests.support.factories import BOARD, jobs
 from tests.support.product import wait_until
+
+pytestmark = pytest.mark.concurrency
 
 SPACING = 0.2
 
