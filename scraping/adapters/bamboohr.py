@@ -1,10 +1,10 @@
 import re
-from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Adapter, Entry, Page, Payload, count, dig, job_ref
 from scraping.adapters.keys import checked_id, subdomain
+from scraping.adapters.optional import if_offered
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import WorkMode
@@ -100,12 +100,12 @@ def _place(job: Any) -> Place:
 
 
 def _company(board: Board, web: Web) -> Any:
-    """Asked for once in a task. The ad is worth more than the name, so no failure counts."""
+    """Asked for once in a task."""
     url = f"{board.url}/company-info/"
     if url not in web.listings and not board.config.get("company"):
-        web.listings[url] = None
-        with suppress(ScrapeError):
-            web.listings[url] = dig(web.get(url).json(), "result", "name")
+        response = if_offered(web, Request(url=url))
+        is_data = response and response.body.lstrip().startswith(b"{")
+        web.listings[url] = dig(response.json(), "result", "name") if response and is_data else None
     return web.listings.get(url)
 
 

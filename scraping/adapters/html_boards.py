@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scraping.adapters.base import Entry, Payload
+from scraping.adapters.optional import NOT_OFFERED
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef
 from scraping.fetch.response import Response
@@ -81,8 +82,9 @@ class HtmlBoard(JobPageAdapter):
             try:
                 versions.append(extract(self.open(job, url, web)) | {"url": url})
             except ScrapeError as error:
-                # A stored job is better left as it is than stripped of a translation.
-                if error.category not in NO_SUCH_VERSION and web.message.known.get(job.id):
+                # A job is better tried again soon than stored, for a week, without a translation.
+                may_lack_it = error.category in NOT_OFFERED and not web.message.known.get(job.id)
+                if error.category not in NO_SUCH_VERSION and not may_lack_it:
                     raise
         return Payload({"versions": versions}, route=response.route)
 

@@ -1,10 +1,10 @@
 import re
-from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.base import Page, job_ref
 from scraping.adapters.html_boards import HtmlBoard
+from scraping.adapters.optional import NOT_OFFERED
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
@@ -111,9 +111,13 @@ class Refline(HtmlBoard):
 
     def listed_versions(self, job: JobRef, web: Web) -> list[str]:
         if job.board.url not in web.listings:
-            web.listings[job.board.url] = []
-            with suppress(ScrapeError):
+            try:
                 listing = self.load(job.board, self.first_page(job.board), web)
+            except ScrapeError as error:
+                if error.category not in NOT_OFFERED:  # else its translations would be withdrawn
+                    raise
+                web.listings[job.board.url] = []
+            else:
                 web.listings[job.board.url] = self.links(job.board, listing.document)
         return [link.job.url for link in web.listings[job.board.url] if link.job.id == job.id]
 

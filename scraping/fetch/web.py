@@ -98,6 +98,8 @@ class Web:
         return self._rules[site]
 
     def wait_turn(self) -> None:
+        if self.result.cool_down:  # even if the adapter could do without the request that met it
+            raise ScrapeError(Category.RATE_LIMITED, "The site has asked for a rest.")
         if self._last_request is not None and not self._is_visiting:
             spacing = max(self.message.spacing, self.result.crawl_delay)
             self.stop.wait(self._last_request + spacing - time.monotonic())

@@ -132,7 +132,7 @@ class TestOptionalRequests:
         assert read(jobcache, example).code == 0
         assert [cell(ad, "company") for ad in jobcache.ads()] == ["Alpina"] * 2
 
-    @pytest.mark.parametrize("answer", [Reply(status=404), Reply(status=500), "<p>Hello</p>"])
+    @pytest.mark.parametrize("answer", [Reply(status=404), Reply(status=403), "<p>Hello</p>"])
     def test_it_reads_bamboohr_without_the_company(self, jobcache, internet, answer):
         example = published(internet, bamboohr.Board())
         internet.pages[f"{example.url}/company-info/"] = answer
