@@ -27,6 +27,9 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_ALLOW_HOSTS: Names = []
     JOBCACHE_ALERT_WEBHOOK: str = Field("", pattern=r"^https?://\S+$", repr=False)
     JOBCACHE_API_RATE: int = Field(12_000, ge=0)
+    # Statistics look back 30 days, and so does undoing a device's writes.
+    JOBCACHE_KEEP_DAYS: int = Field(45, ge=32, le=36_500)
+    JOBCACHE_KEEP_EVIDENCE_DAYS: int = Field(30, ge=1, le=36_500)
     JOBCACHE_BIND: str = "127.0.0.1"
     JOBCACHE_LOG_FORMAT: Literal["text", "json"] = "text"
     JOBCACHE_LOG_LEVEL: Literal["info", "warning", "error"] = "warning"

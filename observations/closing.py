@@ -37,7 +37,7 @@ class Roll:
 
     def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
         self.source, self.listed, self.origin = source, listed, origin
-        long_gone = Q(job__state=Job.State.CLOSED, last_seen__isnull=False)
+        long_gone = Q(job__state__in=(Job.State.CLOSED, Job.State.ERASED), last_seen__isnull=False)
         watched = Presence.objects.filter(~long_gone, source=source.pk)
         self.missing = [
             Watched(*row)

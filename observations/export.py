@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from observations.models import Ad
+from observations.models import Ad, Status
 from observations.search.pay import AnnualPay, annual_pay
 from observations.search.query import Filters
 from observations.shape import Json, public_ads
@@ -39,7 +39,7 @@ def ads_to_export(filters: Filters) -> Iterator[Json]:
     """Raises BadQuery. With no filter but the status, it is the store itself, not its index."""
     if filters == Filters(status=filters.status):
         ads = (
-            Ad.objects.all()
+            Ad.objects.exclude(status=Status.ERASED)
             if filters.status == "all"
             else Ad.objects.filter(status=filters.status)
         )

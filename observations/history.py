@@ -36,6 +36,8 @@ def history(ad: Ad) -> list[Json]:
 
 def ad_as_of(ad: Ad, moment: datetime) -> Json | None:
     """None if it was not known yet."""
+    if ad.status == Status.ERASED:  # and so is its past
+        return next(public_ads(Ad.objects.filter(id=ad.id)))
     rows = _rows(ad)
     # To the millisecond, as times are given out, so that a change's own time includes it.
     past = [row for row in rows if datetime.fromisoformat(timestamp(row.at)) <= moment]

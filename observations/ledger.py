@@ -54,7 +54,7 @@ class Ledger:
     def __init__(self, job_ids: Iterable[str], origin: Origin) -> None:
         self.origin = origin
         locked = Job.objects.select_for_update().filter(id__in=set(job_ids)).order_by("id")
-        self.jobs = {job.id: job for job in locked}
+        self.jobs = {job.id: job for job in locked if job.state != Job.State.ERASED}
         self.ads: dict[str, list[Ad]] = defaultdict(list)
         for ad in Ad.objects.filter(job__in=list(self.jobs)).order_by("id"):
             self.ads[ad.job_id].append(ad)

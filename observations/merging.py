@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from observations.ledger import Ledger
-from observations.models import Ad, Alias, CloseReason, Job
+from observations.models import Ad, Alias, CloseReason, Job, Status
 from scraping import adapters
 from scraping.adapters.base import Authority
 from scraping.contract.messages import JobRef, Reading
@@ -16,7 +16,7 @@ class Identities:
     """What the store knows of the URLs in a batch, looked up before any job is locked."""
 
     def __init__(self, refs: Sequence[JobRef], readings: Sequence[Reading]) -> None:
-        self.other_urls = {reading.job.id: _other_urls(reading) for reading in readings}
+        self.other_urls = {reading.job.id: other_urls(reading) for reading in readings}
         self.aliased = dict(
             Alias.objects.filter(id__in=[ref.id for ref in refs]).values_list("id", "job")
         )
@@ -37,6 +37,7 @@ class Identities:
         # Jobs that were merged before their successor had an ad, and so still have open ones.
         targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
         unfinished = Ad.objects.filter(job__merged_into__in=targets, superseded_by=None)
+        unfinished = unfinished.exclude(status=Status.ERASED)
         self.forerunners = set(unfinished.values_list("job", flat=True))
         self.job_ids = {
             *(ref.id for ref in refs),
@@ -123,7 +124,7 @@ def _is_translation(other: Job, url: str, reading: Reading) -> bool:
     return is_on_its_board and url in [ad.url for ad in reading.observations[1:]]
 
 
-def _other_urls(reading: Reading) -> dict[str, str]:
+def other_urls(reading: Reading) -> dict[str, str]:
     job = reading.job
     urls = {job.url, *reading.aliases, *(observation.url for observation in reading.observations)}
     found = {}

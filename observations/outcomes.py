@@ -12,6 +12,7 @@ from observations.models import CloseReason, Job
 from observations.readings import apply_reading
 from observations.schedule import DAILY, FIRST_BACK_OFF, back_off, earliest, with_jitter
 from observations.scope import is_unwanted
+from observations.tombstones import erased_among, turn_away
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Outcome
 
@@ -28,7 +29,8 @@ def store_outcomes(
     identities = Identities(refs, readings)
     ledger = Ledger({*job_ids, *identities.job_ids}, origin)
     listed = listed_by_a_board(ledger.jobs)
-    by_job = {outcome.job_id: outcome for outcome in outcomes}
+    erased = erased_among(refs, readings)
+    by_job = {o.job_id: _unless_erased(ledger, o, erased) for o in outcomes}
     for job in [ledger.jobs[job_id] for job_id in job_ids if job_id in ledger.jobs]:
         outcome = by_job.get(job.id)
         if job.merged_into_id or (outcome is None and not job.is_worth_a_look):
@@ -42,6 +44,17 @@ def store_outcomes(
             _answered(ledger, identities, job, outcome, listed)
     ledger.save()
     return ledger.tally
+
+
+def _unless_erased(ledger: Ledger, outcome: Outcome, erased: set[str]) -> Outcome:
+    """A page that proves to be an erased job is erased too, or gone if it had an ad of its own."""
+    ref = outcome.moved_to or (outcome.reading and outcome.reading.job)
+    if not ref or ref.id not in erased:
+        return outcome
+    asked = None if ledger.ads[outcome.job_id] else ledger.jobs.pop(outcome.job_id, None)
+    turn_away([ref, asked.ref] if asked else [ref], ledger.origin)
+    problem = Problem(category=Category.GONE, message="It leads to an ad that was erased.")
+    return Outcome(job_id=outcome.job_id, problem=problem)
 
 
 def _answered(

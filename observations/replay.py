@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import takewhile
 
 from django.db.models import Exists, OuterRef, Q
@@ -33,11 +34,12 @@ def next_jobs(source_id: int | None, after: int, last: int) -> list[ObjectRef]:
     return list(takewhile(fits, refs.order_by("id")[:MOST_JOBS]))
 
 
-def newest_payloads(job_ids: Iterable[str]) -> list[ObjectRef]:
+def newest_payloads(job_ids: Iterable[str], before: datetime | None = None) -> list[ObjectRef]:
     """For each job, the newest one of each reader."""
     refs = ObjectRef.objects.filter(
         job__in=list(job_ids), job__merged_into=None, family__in=list(adapters.registry())
     )
+    refs = refs.filter(fetched_at__lt=before) if before else refs
     newest = {
         (ref.job_id, ref.family, ref.source_id if ref.stage == "listing" else "detail"): ref
         for ref in refs.order_by("fetched_at", "id")

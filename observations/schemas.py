@@ -33,7 +33,7 @@ class Ad(TypedDict):
     role_id: str
     url: str
     language: str
-    status: Literal["open", "closed"]
+    status: Literal["open", "closed", "erased"]
     first_seen: str
     last_seen: str
     closed_at: str | None

@@ -11,6 +11,7 @@ from observations.models import CloseReason, Job, Presence
 from observations.readings import apply_reading
 from observations.schedule import DAILY, earliest, with_jitter
 from observations.scope import is_unwanted
+from observations.tombstones import erased_among, turn_away
 from scraping import adapters
 from scraping.contract.messages import Sighting
 from sources.models import JobSource
@@ -20,13 +21,16 @@ def store_sightings(
     source: JobSource, sightings: Sequence[Sighting], origin: Origin
 ) -> Counter[str]:
     refs = [sighting.job for sighting in sightings]
-    identities = Identities(refs, [s.reading for s in sightings if s.reading])
+    readings = [sighting.reading for sighting in sightings if sighting.reading]
+    identities = Identities(refs, readings)
     ledger = Ledger(identities.job_ids, origin)
     known = source.presences.filter(listed_id__in=[ref.id for ref in refs])
     presences = {presence.listed_id: presence for presence in known}
     is_board = adapters.get(source.family_id).lists_everything
     is_first = _is_first_listing(source)
-    for sighting in sightings:
+    erased = erased_among(refs, readings)
+    _leave_erased(source, [s for s in sightings if s.job.id in erased], origin)
+    for sighting in (s for s in sightings if s.job.id not in erased):
         job = identities.job(ledger, sighting.job, source.family_id)
         presence = presences.get(sighting.job.id)
         has_changed = presence is None or presence.fingerprint != sighting.fingerprint
@@ -59,6 +63,18 @@ def store_sightings(
         ledger.presences.append(presence)
     ledger.save()
     return ledger.tally
+
+
+def _leave_erased(source: JobSource, sightings: list[Sighting], origin: Origin) -> None:
+    """Only their fingerprints are kept, so that an unchanged listing still costs nothing."""
+    if not sightings:
+        return
+    turn_away([sighting.job for sighting in sightings], origin)
+    for sighting in sightings:
+        job_id, revision = sighting.job.id, source.binding.revision
+        listed = {"fingerprint": sighting.fingerprint, "revision": revision, "last_seen": None}
+        first = listed | {"job_id": job_id, "first_seen": origin.now}
+        source.presences.update_or_create(listed_id=job_id, defaults=listed, create_defaults=first)
 
 
 def _is_first_listing(source: JobSource) -> bool:

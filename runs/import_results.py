@@ -5,12 +5,14 @@ from functools import partial
 from itertools import pairwise
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from observations import evidence
 from observations.ledger import Ledger, Origin
 from observations.models import Job
 from observations.outcomes import store_outcomes
-from runs.imports import read_next
+from observations.tombstones import erased_among
+from runs.imports import read_next, refuse_as_erased
 from runs.models import Import, Task
 from scraping.adapters import PAGE
 from scraping.contract.errors import Category, Problem
@@ -39,18 +41,27 @@ def asked_for(task: Task) -> list[JobRef]:
     """The job that a task is to import, if any."""
     if "import" not in task.input:
         return []
-    return [request.refs[-1] for request in Import.objects.filter(pk=task.input["import"])]
+    return [request.refs[-1] for request in _pending(task)]
+
+
+def _pending(task: Task) -> QuerySet[Import]:
+    return Import.objects.filter(pk=task.input["import"], finished_at=None)
 
 
 def store_import(task: Task, result: Result, origin: Origin) -> tuple[Counter[str], Result]:
     """Returns the tally, and as much of the result as the shared tables may learn."""
-    request = Import.objects.select_for_update().filter(pk=task.input["import"]).first()
+    request = _pending(task).select_for_update().first()
     outcome, task.input = next(iter(result.outcomes), None), {}
+    if request and erased_among(
+        [*request.refs, *(r.job for r in result.readings)], result.readings
+    ):
+        refuse_as_erased(request)
+        request = None
     if request and outcome and not (outcome.problem or outcome.moved_to):
         return _publish(request, outcome, origin), result
     transaction.on_commit(partial(evidence.discard_if_unused, origin.bundle))
     shared = _impersonal(result)
-    if request is None:  # its token was deleted
+    if request is None:  # its token was deleted, or its ad erased
         return Counter(), shared
     if route := result.routing.handovers.get(request.refs[-1].id):
         read_next(request, request.refs[-1], rate_key_of(route))

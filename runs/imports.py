@@ -3,13 +3,16 @@
 Until the URL proves to be a public ad, only its Import row knows of it.
 """
 
+from copy import copy
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from observations.lookup import find_job
 from observations.models import Ad, Job
+from observations.tombstones import erased_among
 from observations.transactions import retried
 from runs import planner
 from runs.models import Import, Priority, Task
@@ -22,6 +25,13 @@ from scraping.urls import tidy_url
 ONLY_IMPORTS = Q(input_key__startswith="import:")
 ANSWER_STANDS = timedelta(minutes=1)  # so that a caller who repeats itself causes no new read
 KEPT = timedelta(days=30)
+AS_ERASED: dict[str, Any] = {
+    "url": "",
+    "trail": [],
+    "job": None,
+    "code": Import.Code.ERASED,
+    "detail": "An operator has erased this ad, and it is not read again.",
+}
 
 
 @retried
@@ -42,7 +52,9 @@ def scrape_url(url: str, token_id: int | None = None, *, read_now: bool = False)
         return request
     request.trail, request.finished_at, request.code, request.detail = [], None, "", ""
     job = listed or find_job(anonymous.url)
-    if job and job.state == Job.State.OPEN and not read_now:
+    if job and job.state == Job.State.ERASED:
+        refuse_as_erased(request)
+    elif job and job.state == Job.State.OPEN and not read_now:
         request.job, request.finished_at = job, now
         request.save()
     else:
@@ -60,10 +72,20 @@ def _is_queued(request: Import) -> bool:
 
 def read_next(request: Import, ref: JobRef, rate_key: str = "") -> None:
     known = find_job(ref.url)
+    if erased_among([ref]) or (known and known.state == Job.State.ERASED):
+        refuse_as_erased(request)
+        return
     request.job = None
     request.trail.append((known.ref if known else ref).model_dump(mode="json"))
     request.save()
     planner.queue_import(request, known.source_id if known else None, rate_key)
+
+
+def refuse_as_erased(request: Import) -> None:
+    for name, value in AS_ERASED.items():
+        setattr(request, name, copy(value))
+    request.finished_at = timezone.now()
+    request.save()
 
 
 def imported_ads(request: Import) -> QuerySet[Ad]:

@@ -12,15 +12,11 @@ from django_q.tasks import async_task
 from observations import feed
 from runs import broker, planner
 from runs.alerts import check_incidents
-from runs.imports import forget_old_imports
 from runs.models import Lease, Node, Run, Session
 from runs.receipt import Receipt
 from runs.statistics.rollup import roll_up_if_due
 from runs.webhook import send_alerts
 from runs.worker import Worker
-from scraping.models import PageCache
-from sources.resumes import forget_stale_resumes
-from sources.transactions import retried
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +24,7 @@ SHIFT_SECONDS = 120  # well within Q_CLUSTER["timeout"], with time to finish the
 SCHEDULES = {
     "observations.roles.reduction.reduce_for_a_while": Schedule.MINUTES,
     "runs.shifts.tick": Schedule.MINUTES,
-    "runs.shifts.tidy_up": Schedule.DAILY,
+    "runs.upkeep.keep_up": Schedule.MINUTES,
 }
 
 
@@ -47,12 +43,6 @@ def tick() -> None:
     check_incidents()
     send_alerts()
     roll_up_if_due()
-
-
-def tidy_up() -> None:
-    forget_stale_resumes()
-    forget_old_imports()
-    retried(PageCache.objects.filter(expires_at__lte=timezone.now()).delete)()
 
 
 def shift() -> None:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from config.templatetags.console import words
 from config.templatetags.records import NOTHING, link, shortened
 from config.views.lists import is_set, one_of, parts
+from observations.admin.erasing import CanErase
 from observations.models import (
     FAILING,
     LACKS_DETAILS,
@@ -82,7 +83,7 @@ class CloseReasons(admin.ChoicesFieldListFilter):
 
 
 @admin.register(Ad)
-class AdAdmin(ByJobAdmin):
+class AdAdmin(CanErase, ByJobAdmin):
     about = "Open ads, newest first. Closed ones are under Filters, and a search finds both."
     list_display = ["title", "employer", "language", "status", "first_seen", "page"]
     list_filter = [
@@ -91,7 +92,7 @@ class AdAdmin(ByJobAdmin):
             "status",
             {
                 "open": (Q(status=Status.OPEN), ["-first_seen"]),
-                "closed": (Q(closed_at__isnull=False), ["-closed_at"]),
+                "closed": (Q(closed_at__isnull=False, status=Status.CLOSED), ["-closed_at"]),
             },
             default="open",
         ),

@@ -40,6 +40,8 @@ def propose(one: Ad, other: Ad, verdict: Verdict) -> str | None:
     between = _between(ours, theirs)
     if ours == theirs or between.filter(state=State.REJECTED).exists():
         return None
+    if Ad.objects.filter(id__in=(one.id, other.id), status=Status.ERASED).exists():
+        return None  # since they were compared
     doubts = verdict.doubts or _doubts_of_a_chain(ours, theirs)
     first, second = sorted((one, other), key=lambda ad: ad.job.role_id)
     pair: dict[str, Any] = {"first_id": first.job.role_id, "second_id": second.job.role_id}
@@ -107,6 +109,15 @@ def hand_down(old: Ad, successor: Ad) -> None:
         link.save()
     if len(before) > 2:
         _regroup({frozenset(group_of(member)) for member in before}, Kind.LINKED, Cause.REDUCTION)
+
+
+def detach(role_ids: set[str]) -> None:
+    """Drop every link of these roles. The caller holds the lock."""
+    before = set[str]().union(*map(group_of, role_ids))
+    links_of(role_ids).delete()
+    if others := before - role_ids:
+        _regroup({frozenset(group_of(role)) for role in others}, Kind.UNLINKED, Cause.OPERATOR)
+    Role.objects.filter(id__in=role_ids).update(linked_to=None)
 
 
 def _between(ours: set[str], theirs: set[str]) -> QuerySet[RoleLink]:

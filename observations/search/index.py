@@ -9,7 +9,7 @@ from django.db.models import F, Subquery
 from Stemmer import version as snowball_version
 
 from observations.batching import batches
-from observations.models import Ad, Job, SearchEntry, SearchState, SearchText
+from observations.models import Ad, Job, SearchEntry, SearchState, SearchText, Status
 from observations.search.analyser import Field, field_terms, text_terms
 from observations.search.facts import facts_of, standings_of
 from observations.transactions import retried
@@ -62,7 +62,7 @@ def index_ads(ads: Sequence[Ad], prepared: Prepared | None = None) -> None:
 def index_jobs(job_ids: Collection[str]) -> None:
     """For a change that leaves the ads themselves alone, such as the loss of a source."""
     list(Job.objects.select_for_update().filter(id__in=job_ids).order_by("id").values("id"))
-    index_ads(list(Ad.objects.filter(job__in=job_ids)))
+    index_ads(list(Ad.objects.filter(job__in=job_ids).exclude(status=Status.ERASED)))
 
 
 def rebuild(*, trust_texts: bool = False) -> Iterator[int]:

@@ -13,8 +13,9 @@ from config.templatetags.cells import cell_text
 from config.views.pages import Pager, needs, render_page
 from observations.evidence import read_payload
 from observations.lookup import ads_of_role, current_role
-from observations.models import Ad, CloseReason, Job, ObjectRef, Observation
+from observations.models import Ad, CloseReason, Job, ObjectRef, Observation, Status
 from observations.views.diffs import Piece, diff
+from observations.views.erasing import erased_page
 from scraping.contract.vocabulary import FIELD_NAMES
 
 TIMELINE_ROWS = 20
@@ -42,6 +43,8 @@ CLOSED_BECAUSE: dict[str, str] = {
 @needs("observations.view_ad")
 def ad_page(request: HttpRequest, pk: str) -> HttpResponse:
     ad = get_object_or_404(Ad.objects.select_related("job"), pk=pk)
+    if ad.status == Status.ERASED:
+        return erased_page(request, ad)
     role_id = current_role(ad.job.role_id) or ad.job.role_id
     pager = Pager(request, ad.observations.order_by("-number"), TIMELINE_ROWS)
     context = {

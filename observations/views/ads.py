@@ -16,7 +16,9 @@ def ad_list(request: HttpRequest) -> HttpResponse:
     """Each order has an index, so no page sorts more than one source's ads."""
     is_closed = request.GET.get("status") == Status.CLOSED
     if is_closed:
-        ads = Ad.objects.filter(closed_at__isnull=False).order_by("-closed_at")
+        ads = Ad.objects.filter(closed_at__isnull=False, status=Status.CLOSED).order_by(
+            "-closed_at"
+        )
     else:
         ads = Ad.objects.filter(status=Status.OPEN).order_by("-first_seen")
     source = None

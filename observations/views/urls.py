@@ -1,11 +1,12 @@
 from django.urls import path
 
-from observations.views import ad, ads, bad_results, roles, search
+from observations.views import ad, ads, bad_results, erasing, roles, search
 
 urlpatterns = [
     path("ads/", ads.ad_list, name="ads"),
     path("ads/<slug:pk>/", ad.ad_page, name="ad"),
     path("ads/<slug:pk>/evidence/<slug:digest>/", ad.evidence_page, name="evidence"),
+    path("ads/<slug:pk>/erase/", erasing.erase_ad, name="erase-ad"),
     path("roles/<slug:pk>/", roles.role_page, name="role"),
     path("review/", roles.review, name="review"),
     path("review/<int:pk>/link/", roles.accept, name="link-roles"),

@@ -6,7 +6,7 @@ import httpx
 import pytest
 from django.db import connection
 
-from runs import shifts, worker
+from runs import retention, shifts, worker
 from runs.models import Import, Task
 from tests.support.factories import BOARD, jobs
 from tests.support.internet import Reply
@@ -204,7 +204,7 @@ def test_it_forgets_an_import_after_a_month(jobcache, internet, imported, clock)
     internet.pages[URL] = job_page()
     imported(URL)
     clock.shift(timedelta(days=31))
-    shifts.tidy_up()
+    retention.tidy_up()
     assert (Import.objects.count(), len(jobcache.ads())) == (0, 1)
 
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 from django.utils import timezone
 
-from runs import shifts
+from runs import retention
 from scraping.fetch import pdf
 from scraping.share_links import direct_download
 from sources.models import Resume
@@ -129,9 +129,9 @@ def test_it_shows_a_resume_only_to_its_token_which_can_delete_it(internet, clien
 def test_it_deletes_the_resumes_of_a_revoked_token(internet, caller):
     internet.pages[LINK] = text_pdf(TEXT)
     caller.post("resumes", url=LINK)
-    shifts.tidy_up()
+    retention.tidy_up()
     assert Resume.objects.exists()
     caller.token.revoked_at = timezone.now()
     caller.token.save()
-    shifts.tidy_up()
+    retention.tidy_up()
     assert not Resume.objects.exists()

@@ -35,7 +35,7 @@ class Command(StoreCommand):
         if not request.finished_at:
             self.tell(f"{request.url}: pending: Its host asked for a rest. It stays queued.")
         elif request.code:
-            self.tell(f"{request.url}: {request.code}: {request.detail}")
+            self.tell(f"{request.url or 'A URL'}: {request.code}: {request.detail}")
         for ad in imported_ads(request):
             self.stdout.write(f"{ad.id}\t{ad.status}\t{ad}")
         return request.job is not None

@@ -13,6 +13,7 @@ from runs.alerts import check_incidents
 from runs.models import Lease
 from runs.receipt import Receipt
 from runs.sessions import end_dead_sessions
+from runs.upkeep import keep_up
 from runs.webhook import send_alerts
 from scraping import adapters
 from scraping.contract.messages import Kind
@@ -59,6 +60,7 @@ class Command(StoreCommand):
             self.tell(control.reason)
         check_incidents()
         send_alerts()
+        keep_up()
         self.stdout.write(progress.summary(tally))
         if tally["failed"] or (force and resting):
             raise SystemExit(1)
