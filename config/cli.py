@@ -25,9 +25,17 @@ usage: jobcache COMMAND [--help]
   replay    show what changed rules would do to the stored ads, or apply it
   roles     link new and changed ads to their roles now
   mcp       serve the ads to an assistant, over standard input and output
+  backup    write the whole store to one file
+  restore   make the store equal to a backup
+  erase     erase ads for good
+  prune     delete old records and evidence now
   token     make an API token
 
 Django's commands work too, such as `jobcache changepassword operator`."""
+
+
+# Django's own commands that write to the store. They open it as ours do.
+USE_THE_STORE = ("changepassword", "clearsessions", "createsuperuser", "migrate", "qcluster")
 
 
 def main() -> None:
@@ -58,7 +66,7 @@ def tune_process() -> None:
 def _run(arguments: list[str]) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line, get_commands
+    from django.core.management import CommandError, execute_from_command_line, get_commands
     from django.db import DatabaseError
 
     try:
@@ -74,11 +82,21 @@ def _run(arguments: list[str]) -> None:
         gc.enable()
         if arguments[0] not in (*get_commands(), "help"):
             _fail(f"there is no command {arguments[0]!r}. Try `jobcache --help`.", 2)
+        if arguments[0] in USE_THE_STORE:
+            from config.store import open_store
+
+            open_store()
         execute_from_command_line(["jobcache", *arguments])
     except ImproperlyConfigured as error:
         _fail(str(error), 2)
-    except DatabaseError as error:
-        _fail(f"the database failed: {error}", 1)
+    except CommandError as error:
+        _fail(str(error), error.returncode)
+    except BrokenPipeError:
+        raise
+    except (DatabaseError, OSError) as error:
+        from config.disk import explain
+
+        _fail(explain(error), 1)
     except UnicodeEncodeError as error:
         _fail(f"{error.object[:80]!r} is not valid UTF-8.", 2)
 

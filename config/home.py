@@ -8,10 +8,12 @@ from tempfile import NamedTemporaryFile
 
 from django.core.exceptions import ImproperlyConfigured
 
+KEY_FILE = "secret-key"
+
 
 def prepare_home(home: Path) -> str:
     """Make the folder if it is missing, and return its secret key."""
-    key_file = home / "secret-key"
+    key_file = home / KEY_FILE
     try:
         if not key_file.exists():
             home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,7 +4,8 @@ import fcntl
 import pkgutil
 import sqlite3
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -15,32 +16,45 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
-from django.utils import timezone
 
 from config.locks import store_lock
+from observations.files import drafted
 from runs.models import Node, Session
+from scraping.contract.hashing import digest
 from sources.catalog import mirror_registry
 
 Migrations = set[tuple[str, str]]
 
 
 def open_store(*, with_catalog: bool = True) -> None:
-    with (settings.HOME / "migrate.lock").open("w") as one_at_a_time:
-        fcntl.flock(one_at_a_time, fcntl.LOCK_EX)
-        applied = set(MigrationRecorder(connection).applied_migrations())
+    with _one_at_a_time():
         shipped = _shipped_migrations()
-        ours = {"config", "runs", "observations", "sources", "scraping"}
-        if any(app in ours for app, _ in applied - shipped):
-            raise CommandError("The store was written by a newer JobCache. Upgrade this one.")
-        if shipped - applied:
+        if shipped - _applied_migrations(shipped):
             with store_lock():  # another host may be at it
-                applied = set(MigrationRecorder(connection).applied_migrations())
-                if shipped - applied:
-                    _migrate(is_new=not applied)
+                if shipped - (applied := _applied_migrations(shipped)):
+                    _migrate(applied)
         # Held until the process ends, so that a later version knows not to migrate.
         fcntl.flock(_in_use_lock(), fcntl.LOCK_SH)
         if with_catalog:
             mirror_registry()
+
+
+@contextmanager
+def alone(otherwise: str) -> Iterator[None]:
+    """Have the store to oneself, without opening it. A command that starts meanwhile waits."""
+    with _one_at_a_time(), store_lock():
+        _claim(otherwise)
+        try:
+            yield
+        finally:
+            fcntl.flock(_in_use_lock(), fcntl.LOCK_SH)
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    with (settings.HOME / "migrate.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 @cache
@@ -58,20 +72,28 @@ def _shipped_migrations() -> Migrations:
     }
 
 
-def _migrate(is_new: bool) -> None:
-    busy = CommandError(
-        "The store needs an upgrade, but an older JobCache uses it. Stop that first."
-    )
+def _applied_migrations(shipped: Migrations) -> Migrations:
+    applied = set(MigrationRecorder(connection).applied_migrations())
+    ours = {"config", "runs", "observations", "sources", "scraping"}
+    if any(app in ours for app, _ in applied - shipped):
+        raise CommandError("The store was written by a newer JobCache. Upgrade this one.")
+    return applied
+
+
+def _migrate(applied: Migrations) -> None:
+    _claim("The store needs an upgrade, but an older JobCache uses it. Stop that first.")
+    if applied and connection.vendor == "sqlite":
+        print(f"Upgrading the store. A copy is in {_copy_sqlite(applied)}.", file=sys.stderr)
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _claim(otherwise: str) -> None:
     try:
         fcntl.flock(_in_use_lock(), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise busy from None
-    if connection.vendor == "sqlite":
-        if not is_new:
-            print(f"Upgrading the store. A copy is in {_copy_sqlite()}.", file=sys.stderr)
-    elif _works_elsewhere():
-        raise busy
-    call_command("migrate", verbosity=0, skip_checks=True)
+        raise CommandError(otherwise) from None
+    if connection.vendor != "sqlite" and _works_elsewhere():
+        raise CommandError(otherwise)
 
 
 def _works_elsewhere() -> bool:
@@ -81,8 +103,13 @@ def _works_elsewhere() -> bool:
     return any(rows.model._meta.db_table in tables and rows.exists() for rows in at_work)
 
 
-def _copy_sqlite() -> Path:
-    copy = Path(settings.HOME, f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
-    with closing(sqlite3.connect(copy)) as target:
+def _copy_sqlite(applied: Migrations) -> Path:
+    """Named after the store's version, so that an upgrade which keeps failing makes only one."""
+    copy = Path(settings.HOME, f"before-upgrade-{digest(str(sorted(applied)))[:8]}.sqlite3")
+    with (
+        connection.wrap_database_errors,
+        drafted(copy) as draft,
+        closing(sqlite3.connect(draft)) as target,
+    ):
         connection.connection.backup(target)
     return copy

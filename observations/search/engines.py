@@ -72,6 +72,15 @@ class SQLite(Engine):
     )
     AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
 
+    def install(self) -> None:
+        """A new index takes in the rows that are there, as after a restore."""
+        tables = self.connection.introspection.table_names()
+        with transaction.atomic(self.connection.alias), self.connection.cursor() as cursor:
+            super().install()
+            if TEXTS in tables and "search_index" not in tables:
+                texts = f"SELECT entry_id, terms FROM {TEXTS}"
+                cursor.execute(f"INSERT INTO search_index (rowid, terms) {texts}")
+
     def _select(self, sequences: int) -> str:
         if not sequences:
             return "SELECT group_concat(rowid) FROM search_index(%s)"
