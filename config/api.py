@@ -27,7 +27,7 @@ from observations.mcp import api as mcp
 from observations.search import api as search
 from observations.search.query import BadQuery
 from observations.semantic.setup import Unavailable
-from runs import api as imports
+from runs.api import contributions, devices, imports
 from scraping.urls import BadURL
 from sources import api as resumes
 
@@ -83,6 +83,8 @@ api.add_router("", ads.router, auth=TokenWith(Scope.READ))
 api.add_router("", search.router, auth=TokenWith(Scope.READ))
 api.add_router("", mcp.router, auth=TokenWith(Scope.READ))
 api.add_router("", imports.router, auth=TokenWith(Scope.IMPORT))
+api.add_router("", contributions.router, auth=TokenWith(Scope.CONTRIBUTE))
+api.add_router("/devices", devices.router)
 api.add_router("", resumes.router, auth=TokenWith(Scope.RESUME))
 
 
@@ -98,6 +100,11 @@ def throttled(request: HttpRequest, exception: Throttled) -> HttpResponse:
     response = error(429, "This token has used up its requests. See Retry-After.")
     response["Retry-After"] = str(exception.wait)
     return response
+
+
+@api.exception_handler(devices.Rejection)
+def rejected(request: HttpRequest, exception: devices.Rejection) -> HttpResponse:
+    return error(exception.status, str(exception), exception.code)
 
 
 @api.exception_handler(LostCursor)

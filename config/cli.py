@@ -30,6 +30,8 @@ usage: jobcache COMMAND [--help]
   erase     erase ads for good
   prune     delete old records and evidence now
   token     make an API token
+  devices   list the devices and their trust, or invite one
+  device    work for a server as one of its devices
 
 Django's commands work too, such as `jobcache changepassword operator`."""
 

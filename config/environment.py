@@ -36,6 +36,7 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_PUBLIC_URL: str = ""
     JOBCACHE_SECRET_KEY: str = Field("", repr=False)
     JOBCACHE_TRUSTED_PROXIES: Names = []
+    JOBCACHE_SPOT_CHECKS: float = Field(0.05, gt=0, le=1)
     JOBCACHE_WORKERS: int = Field(2, ge=1, le=64)
     PROVIDERS: Literal["real", "fake"] = "real"
     # The HTTP client reads these itself, and would fail only at the first read.

@@ -23,6 +23,7 @@ NAVIGATION = {
         _link("Role links", "join", "/review/", "observations.view_rolelink"),
         _link("Bad results", "flag", "/bad-results/", "observations.view_badresult"),
         _link("Replay", "replay", "/replay/", "runs.view_replay"),
+        _link("Devices", "devices", "/devices/", "runs.view_device"),
     ],
     "Records": [
         _link("Reads", "fact_check", "/admin/observations/read/", "observations.view_read"),

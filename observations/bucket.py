@@ -37,6 +37,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def address(self, name: str) -> dict[str, str]:
         return {"Bucket": self.bucket_name, "Key": self._normalize_name(name)}
 
+    def url_to_write_once(self, name: str, size: int, seconds: int) -> str:
+        """The signature covers the size and `If-None-Match: *`. Signing makes no request."""
+        request = {**self.address(name), "ContentLength": size, "IfNoneMatch": "*"}
+        return str(self.client.generate_presigned_url("put_object", request, seconds))
+
     def _save(self, name: str, content: "File[bytes]") -> str:
         with self._asking() as client:
             client.put_object(**self.address(name), Body=content.read())

@@ -22,11 +22,15 @@ logger = logging.getLogger(__name__)
 AT_ONCE = 8  # requests to a bucket, when all of it is copied
 
 
+def bundle_name(lease_id: UUID, day: date) -> str:
+    return f"{_folder(day)}/{lease_id.hex}.zst"
+
+
 def store_bundle(lease_id: UUID, bundle: bytes) -> str:
     """Returns its name, or nothing if there is none or it could not be stored."""
     if not bundle:
         return ""
-    name = f"{_folder(timezone.now())}/{lease_id.hex}.zst"
+    name = bundle_name(lease_id, timezone.now())
     try:
         return default_storage.save(name, ContentFile(bundle))
     except OSError as error:

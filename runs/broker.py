@@ -14,6 +14,8 @@ from observations.bulk import write
 from observations.schedule import back_off
 from observations.transactions import retried
 from runs import controls
+from runs.devices.health import note_failure
+from runs.devices.passing import PASSING, pass_on
 from runs.models import LEASE_TIME, Lease, Priority, RateKey, ScrapeEvent, Session, Task
 from runs.outages import has_reached_its_host
 from scraping.contract.errors import Category, Problem
@@ -27,15 +29,17 @@ EVERYTHING = Q()
 CANDIDATES = 200
 
 
-def ready_tasks(only: Q = EVERYTHING) -> QuerySet[Task]:
+def ready_tasks(only: Q = EVERYTHING, *, for_server: bool = True) -> QuerySet[Task]:
     """Queued tasks that wait for nothing but their rate key."""
+    now = timezone.now()
     is_import = Q(priority=Priority.WAITED_FOR, kind=Kind.FETCH_DETAIL)
     return Task.objects.filter(
         only,
         controls.allowed_tasks(),
         Q(source=None) | Q(source__paused=False) | is_import,
+        Q(reserved_until=None) | Q(reserved_until__lte=now) if for_server else EVERYTHING,
         state=Task.State.QUEUED,
-        not_before__lte=timezone.now(),
+        not_before__lte=now,
     )
 
 
@@ -51,26 +55,27 @@ def grant(session: Session, only: Q = EVERYTHING) -> Lease | None:
 
 def grants(session: Session, only: Q = EVERYTHING) -> Iterator[Lease]:
     """For each rate key that is free, a lease on its most urgent task."""
-    free = ready_tasks(only).filter(rate_key__free_at__lte=timezone.now())
-    candidates = free.order_by("priority", "not_before").values_list("pk", "rate_key")
+    ready = ready_tasks(only, for_server=session.device.is_server)
+    free = ready.filter(rate_key__free_at__lte=timezone.now())
+    candidates = free.order_by("priority", "not_before").values_list("pk", "rate_key", "needs")
     tried: set[str] = set()
     while True:
         rows = list(candidates[:CANDIDATES])
-        for task_id, key in rows:
+        for task_id, key, needs in rows:
             if key not in tried:
                 tried.add(key)
-                if lease := _claim(session, task_id):
+                if lease := _claim(session, task_id, needs):
                     yield lease
         if len(rows) < CANDIDATES:
             return
-        candidates = candidates.exclude(rate_key__in={key for _, key in rows})
+        candidates = candidates.exclude(rate_key__in={key for _, key, _ in rows})
 
 
 @retried
-def _claim(session: Session, task_id: int) -> Lease | None:
+def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
     """Nothing, if another worker was faster to the task or to its rate key."""
     now, lease_id = timezone.now(), uuid.uuid4()
-    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED)
+    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED, needs=needs)
     locked = queued.select_for_update(skip_locked=True, of=["self"])
     if not (task := next(iter(locked.select_related("source__binding")), None)):
         return None
@@ -90,12 +95,14 @@ def _claim(session: Session, task_id: int) -> Lease | None:
 
 
 @retried
-def heartbeat(session: Session) -> set[uuid.UUID]:
+def heartbeat(session: Session, granted_since: datetime | None = None) -> set[uuid.UUID]:
     """Extend the session's leases, and return those that it still holds."""
     now = timezone.now()
     session.heartbeat_at = now
     Session.objects.filter(pk=session.pk).update(heartbeat_at=now)
     current = session.leases.select_for_update().filter(ended_at=None, expires_at__gt=now)
+    if granted_since:
+        current = current.filter(granted_at__gt=granted_since)
     held = set(current.values_list("id", flat=True))
     Lease.objects.filter(id__in=held).update(expires_at=now + LEASE_TIME)
     RateKey.objects.filter(holder__in=held).update(free_at=_after_spacing(now + LEASE_TIME))
@@ -144,17 +151,28 @@ def take_back(leases: QuerySet[Lease], why: str, *, is_lost: bool) -> None:
     """Queue the leases' tasks again. Whatever their holders send later is refused."""
     problem = Problem(category=Category.LEASE_EXPIRED, message=why)
     locked = leases.filter(ended_at=None).select_for_update(skip_locked=True, of=["self"])
-    for lease in locked.select_related("task", "session"):
-        task = lease.task
+    for lease in locked.select_related("task", "session__device"):
+        task, device = lease.task, lease.session.device
+        if task.kind == Kind.CONTRIBUTE:  # nobody else can do it, and nothing has gone wrong
+            Lease.objects.filter(pk=lease.pk).update(ended_at=timezone.now())
+            continue
         task.state = Task.State.QUEUED
-        task.lost_leases += is_lost
-        if is_lost and task.lost_leases > FREE_LOST_LEASES:
-            task.not_before = timezone.now() + back_off(task.lost_leases - FREE_LOST_LEASES)
-            JobSource.objects.filter(pk=task.source_id or 0).update(
-                error_category=problem.category, error=problem.message
-            )
-        task.save(update_fields=["state", "lost_leases", "not_before"])
+        if is_lost and not device.is_server:
+            pass_on(task, Task.Needs.SERVER)
+            note_failure(device)
+        elif is_lost:
+            _count_against(task, problem)
+        task.save(update_fields=[*PASSING, "lost_leases", "not_before"])
         end(lease, Result(), problem, Counter())
+
+
+def _count_against(task: Task, problem: Problem) -> None:
+    task.lost_leases += 1
+    if task.lost_leases > FREE_LOST_LEASES:
+        task.not_before = timezone.now() + back_off(task.lost_leases - FREE_LOST_LEASES)
+        JobSource.objects.filter(pk=task.source_id or 0).update(
+            error_category=problem.category, error=problem.message
+        )
 
 
 def _after_spacing(moment: datetime) -> datetime:

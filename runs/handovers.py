@@ -51,6 +51,8 @@ def split_rests(task: Task, result: Result) -> tuple[Result, Problem | None]:
 def hand_over(task: Task, result: Result) -> None:
     """After the task's lease has ended, and the task is saved."""
     wanted = result.routing.handovers
+    if task.kind == Kind.VERIFY:
+        return
     if task.kind != Kind.DISCOVER:
         if jobs := [job for job in task.input.get("jobs", []) if job in wanted]:
             planner.queue([_follow_up(task, job, wanted[job]) for job in jobs])

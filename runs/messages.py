@@ -9,6 +9,7 @@ from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
 from runs.boards import add_scout
 from runs.import_results import asked_for
+from runs.listings import is_continued
 from runs.models import Lease, Priority
 from runs.planner import TASK_SECONDS
 from runs.previews import add_preview
@@ -28,8 +29,9 @@ WINDOW_OVERLAP = timedelta(days=1)  # a vendor's dates may be local, and its ind
 
 def message_for(lease: Lease) -> Message:
     task, source = lease.task, lease.task.source
-    message = Message(kind=Kind(task.kind), spacing=settings.HOST_SPACING, seconds=TASK_SECONDS)
-    if task.kind == Kind.DISCOVER:
+    device = lease.session.device
+    message = Message(kind=task.step, spacing=settings.HOST_SPACING, seconds=TASK_SECONDS)
+    if task.step == Kind.DISCOVER:
         assert source
         _add_listing(message, lease, source)
     elif task.kind == Kind.PREVIEW:
@@ -42,12 +44,18 @@ def message_for(lease: Lease) -> Message:
         _add_jobs(message, task.input["jobs"], source)
         if imported := asked_for(task):
             message.is_import, message.jobs = True, message.jobs or imported
+    if task.kind == Kind.VERIFY:
+        from runs.trust.verifying import ask_in_full
+
+        ask_in_full(message, task)
+    elif device.is_on_probation:  # or it could earn trust by saying that nothing has changed
+        message.known, message.cache, message.since = {}, {}, None
     if source:
         message.needs_rendering = source.binding.needs_rendering
     if not (message.board and adapters.get(message.board.family).public_api):
         message.permitted = permitted_families()
     _add_robots(message)
-    add_routing(message, task)
+    add_routing(message, task, device)
     if task.kind == Kind.ANNOTATE:
         add_excerpts(message, task)
     elif task.kind == Kind.EMBED:
@@ -58,14 +66,15 @@ def message_for(lease: Lease) -> Message:
 
 
 def _add_listing(message: Message, lease: Lease, source: JobSource) -> None:
-    binding, so_far = source.binding, lease.task.input
+    binding, so_far, reader = source.binding, lease.task.input, lease.session.device.outside_id
     message.board, message.token, message.max_pages = source.board, binding.token, binding.max_pages
-    if so_far.get("revision") == binding.revision:
+    if is_continued(lease):
         message.progress = Progress.model_validate(so_far["progress"])
     # A job that comes back, or that another revision listed, is reported as if it were new.
     listed = Presence.objects.filter(source=source.pk, last_seen=None, revision=binding.revision)
     message.known = dict(listed.values_list("listed_id", "fingerprint"))
-    message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
+    if binding.cached_by == reader:
+        message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
     if len(message.known) >= JOBS_WORTH_A_WINDOW and lease.task.priority != Priority.WAITED_FOR:
         message.since = _window_start(source, lease.granted_at)
 

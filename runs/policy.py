@@ -16,11 +16,11 @@ def check_scope(task: Task, result: Result, asked: dict[str, JobRef]) -> None:
         return
     if task.kind == Kind.PARSE:  # only readings of its own payloads are applied
         return
-    if task.kind == Kind.DISCOVER:
+    if task.step == Kind.DISCOVER:
         assert task.source
         _check_listing(task.source.board, result)
         return
-    if result.sightings:
+    if result.sightings or result.progress:
         raise Refused("A task for single jobs cannot list any.")
     for outcome in result.outcomes:
         if outcome.job_id not in asked:

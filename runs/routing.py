@@ -7,8 +7,9 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from runs.controls import stopped_routes, stops_host
+from runs.devices.matching import has_a_trusted_browser
 from runs.handovers import held_route, site_key
-from runs.models import RateKey, ScrapeEvent, Task
+from runs.models import Device, RateKey, ScrapeEvent, Task
 from scraping import adapters
 from scraping.contract.errors import Category, Problem
 from scraping.contract.hashing import digest
@@ -44,8 +45,15 @@ def paused_routes() -> dict[Route, Problem]:
     }
 
 
-def add_routing(message: Message, task: Task) -> None:
-    if not settings.EXECUTORS or _is_public_api(message):
+def add_routing(message: Message, task: Task, device: Device) -> None:
+    if _is_public_api(message):
+        return
+    if Route.BROWSER not in settings.EXECUTORS and _may_go_to_a_browser(task):
+        message.routing.elsewhere = {Route.BROWSER}
+    if not device.is_server:
+        _add_for_device(message, device)
+        return
+    if not settings.EXECUTORS:
         return
     routing, routes = message.routing, usable_routes()
     routing.closed = {route: why for route, why in paused_routes().items() if route in routes}
@@ -68,6 +76,24 @@ def add_routing(message: Message, task: Task) -> None:
         site = site_key(task)
         resting = RateKey.objects.filter(key=site, cooling_until__gt=timezone.now())
         routing.site_rests = resting.exists() or stops_host(site)
+
+
+def _add_for_device(message: Message, device: Device) -> None:
+    """On probation it uses only what the server has too, or nobody could confirm its work."""
+    routing, ours = message.routing, usable_routes()
+    if message.kind == Kind.EMBED:
+        routing.routes, routing.held = {Route.EMBEDDER}, Route.EMBEDDER
+        return
+    may_render = device.offer.browser and (Route.BROWSER in ours or not device.is_on_probation)
+    if may_render and Route.BROWSER not in stopped_routes():
+        routing.routes = {Route.BROWSER}
+    routing.elsewhere = (routing.elsewhere | ours) - routing.routes
+
+
+def _may_go_to_a_browser(task: Task) -> bool:
+    is_untried = task.needs in ("", Task.Needs.TRUST) and "import" not in task.input
+    is_a_read = task.step in (Kind.DISCOVER, Kind.FETCH_DETAIL) and not held_route(task)
+    return is_untried and is_a_read and has_a_trusted_browser()
 
 
 def note_routing(task: Task, result: Result) -> None:

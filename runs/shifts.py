@@ -12,9 +12,11 @@ from django_q.tasks import async_task
 from observations import feed
 from runs import broker, planner
 from runs.alerts import check_incidents
+from runs.devices.chores import attend_to_devices
 from runs.models import Lease, Node, Run, Session
 from runs.receipt import Receipt
 from runs.statistics.rollup import roll_up_if_due
+from runs.trust import undoing
 from runs.webhook import send_alerts
 from runs.worker import Worker
 
@@ -36,9 +38,10 @@ def install_schedules() -> None:
 
 def tick() -> None:
     broker.expire_leases()
+    attend_to_devices()
     feed.sequence()
     planner.plan()
-    if broker.has_work():
+    if is_work_waiting():
         wake()
     check_incidents()
     send_alerts()
@@ -84,4 +87,5 @@ def _workers() -> int:
 
 
 def is_work_waiting() -> bool:
-    return planner.due_bindings().exists() or planner.due_jobs().exists() or broker.has_work()
+    is_due = planner.due_bindings().exists() or planner.due_jobs().exists()
+    return is_due or broker.has_work() or undoing.is_under_way()

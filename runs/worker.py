@@ -17,6 +17,8 @@ from django.utils import timezone
 
 from observations import evidence, feed
 from runs import broker, planner
+from runs.devices.chores import attend_to_devices
+from runs.devices.matching import not_left_to_others
 from runs.messages import message_for
 from runs.models import LEASE_TIME, Lease, Run, Session
 from runs.policy import Refused
@@ -24,6 +26,8 @@ from runs.providers import open_providers
 from runs.receipt import Receipt
 from runs.sessions import end_dead_sessions, end_session, start_session
 from runs.submit import submit_observation
+from runs.trust import undoing
+from scraping.contract.devices import MAX_TASK_SECONDS
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Message, Result
 from scraping.execute import execute
@@ -35,7 +39,6 @@ MAX_HOSTS = 200  # a thread each, which mostly waits
 POLL_SECONDS = 0.1
 BUSY_POLL_SECONDS = 0.3  # a task that ends wakes the loop anyway
 CHORE_SECONDS = 1
-MAX_TASK_SECONDS = 300
 
 
 @dataclass
@@ -60,6 +63,7 @@ class Worker:
         self._running: dict[UUID, Attempt] = {}
         self._finished: SimpleQueue[Attempt] = SimpleQueue()
         self._chores_done = float("-inf")
+        self._ours = broker.EVERYTHING  # without what is left to cheaper devices
 
     @property
     def tasks_running(self) -> int:
@@ -88,12 +92,12 @@ class Worker:
             self._do_chores(session)
             is_stopping = should_stop()
             room = 0 if is_stopping else MAX_HOSTS - len(self._running)
-            for lease in islice(broker.grants(session, self.only), room):
+            for lease in islice(broker.grants(session, self.only & self._ours), room):
                 self._start(lease, providers)
             if not self._running:
                 if is_stopping:
                     return
-                if planner.plan():
+                if planner.plan() or undoing.carry_on():
                     continue
                 if not broker.has_work(self.only):
                     return
@@ -113,6 +117,7 @@ class Worker:
             end_dead_sessions()
             broker.expire_leases()
             planner.plan()
+            self._ours = not_left_to_others(session.device) if attend_to_devices() else Q()
             feed.sequence()
             self._chores_done = time.monotonic()
 

@@ -6,11 +6,10 @@ from django.core.management.base import CommandParser
 from config.store import open_store
 
 
-class StoreCommand(BaseCommand):
-    """Opens the store first. Exit status: 0 done, 1 a source or URL failed, 2 wrong usage."""
+class PlainCommand(BaseCommand):
+    """Exit status: 0 done, 1 a source or URL failed, 2 wrong usage."""
 
     requires_system_checks = []  # they import the admin and the API, which takes a second
-    needs_catalog = True
     suppressed_base_arguments = {
         "--version",
         "--verbosity",
@@ -25,10 +24,16 @@ class StoreCommand(BaseCommand):
         # `--demo` is looked for before Django starts, so it has to be spelt out.
         return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
 
-    def execute(self, *args: Any, **options: Any) -> str | None:
-        open_store(with_catalog=self.needs_catalog)
-        return super().execute(*args, **options)
-
     def tell(self, message: str) -> None:
         """For the person, not for the pipe."""
         self.stderr.write(message, style_func=str)
+
+
+class StoreCommand(PlainCommand):
+    """Opens the store first."""
+
+    needs_catalog = True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        open_store(with_catalog=self.needs_catalog)
+        return super().execute(*args, **options)

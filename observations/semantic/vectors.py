@@ -36,11 +36,11 @@ def lacking_texts(model: str) -> dict[str, str]:
     return {key: text for key, text in texts.items() if key not in known}
 
 
-def store(model: str, new: Mapping[str, bytes]) -> None:
+def store(model: str, new: Mapping[str, bytes], device_id: int | None = None) -> None:
     """In a transaction. The feed is followed up to the first ad that still lacks a chunk."""
     state, _ = VectorState.objects.select_for_update().get_or_create(model=model)
     work, end = _next_stretch(state)
-    _keep_chunks(state, new)
+    _keep_chunks(state, new, device_id)
     known, made = _stored({key for one in work for key in one.texts}), []
     for one in work:
         if not one.texts.keys() <= known.keys():
@@ -98,7 +98,7 @@ def _emptied_ads(after: int, until: int) -> list[str]:
     return list(emptied.values_list("id", flat=True))
 
 
-def _keep_chunks(state: VectorState, new: Mapping[str, bytes]) -> None:
+def _keep_chunks(state: VectorState, new: Mapping[str, bytes], device_id: int | None) -> None:
     chunks = []
     for key, given in new.items():
         [vector] = unit(unpacked([given]))
@@ -108,7 +108,7 @@ def _keep_chunks(state: VectorState, new: Mapping[str, bytes]) -> None:
                 f"{state.model} gave {len(vector)} dimensions, and earlier {state.dimensions}."
                 " Another model needs another JOBCACHE_EMBEDDING_MODEL"
             )
-        chunks.append(Chunk(key=key, vector=packed(vector)))
+        chunks.append(Chunk(key=key, vector=packed(vector), device_id=device_id))
     Chunk.objects.bulk_create(chunks, ignore_conflicts=True)
 
 

@@ -12,6 +12,11 @@ from sources.models import JobSource
 LEASE_TIME = timedelta(seconds=LEASE_SECONDS)
 
 
+class DeviceQuerySet(models.QuerySet["Device"]):
+    def outside(self) -> "DeviceQuerySet":
+        return self.exclude(kind=Device.Kind.SERVER)
+
+
 class Device(models.Model):
     """One of the server's machines, a machine that has enrolled, or a token that contributes."""
 
@@ -45,6 +50,8 @@ class Device(models.Model):
     checks_owed = models.PositiveSmallIntegerField(default=0)  # so many results are all verified
     # While a suspended device's writes are being undone: the last job that is done.
     undone_until = models.CharField(max_length=32, null=True, blank=True)  # noqa: DJ001
+
+    objects = DeviceQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "name"], name="one_device")]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import controls, overview, replay
+from runs.views import controls, devices, overview, replay
 
 urlpatterns = [
     path("overview/", overview.overview, name="overview"),
@@ -10,6 +10,10 @@ urlpatterns = [
     path("overview/test-alert/", controls.send_test_alert, name="test-alert"),
     path("overview/permit/<str:name>/", controls.permit, name="permit-family"),
     path("overview/revoke/<str:name>/", controls.revoke, name="revoke-family"),
+    path("devices/", devices.devices, name="devices"),
+    path("devices/invite/", devices.invite, name="invite-device"),
+    path("devices/<int:pk>/cost/", devices.set_cost, name="device-cost"),
+    path("devices/<int:pk>/<str:action>/", devices.change, name="change-device"),
     path("replay/", replay.replays, name="replays"),
     path("replay/<int:pk>/", replay.replay_page, name="replay"),
 ]

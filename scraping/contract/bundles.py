@@ -7,6 +7,10 @@ from typing import Any
 import orjson
 import zstandard
 
+from scraping.contract.hashing import digest
+
+MAX_UNPACKED = 256_000_000
+
 
 def encode_payload(raw: Any) -> bytes:
     # Sorted, so that the order in which a vendor writes its keys is no change.
@@ -24,5 +28,7 @@ def pack(payloads: Mapping[str, bytes]) -> bytes:
 
 
 def unpack(bundle: bytes) -> dict[str, bytes]:
-    lines = (line.partition(b" ") for line in zstandard.decompress(bundle).splitlines())
-    return {address.decode(): body for address, _, body in lines}
+    """A device may have made it, so its size is bounded and each payload must fit its address."""
+    text = zstandard.ZstdDecompressor().stream_reader(bundle).read(MAX_UNPACKED)
+    lines = (line.partition(b" ") for line in text.splitlines())
+    return {key: body for address, _, body in lines if (key := digest(body)).encode() == address}

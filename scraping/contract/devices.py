@@ -42,7 +42,6 @@ class Hello(Model):
 
 class Welcome(Model):
     session: int
-    state: str
 
 
 class Poll(Model):
@@ -53,6 +52,7 @@ class Poll(Model):
 class Assignment(Model):
     lease: UUID
     message: Message
+    wants_evidence: bool
 
 
 class Orders(Model):

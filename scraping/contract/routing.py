@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from scraping.contract.errors import Problem
 
@@ -33,15 +33,6 @@ def rate_key_of(route: Route) -> str:
     return f"service:{route}"
 
 
-def _metered(route: Route) -> Route:
-    if route not in METERED:
-        raise ValueError(f"{route} has no rate key")
-    return route
-
-
-Metered = Annotated[Route, AfterValidator(_metered)]
-
-
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -49,6 +40,7 @@ class Part(BaseModel):
 class Routing(Part):
     routes: set[Route] = Field(default_factory=set)  # all that this task may use
     closed: dict[Route, Problem] = Field(default_factory=dict)  # set up, but not to be used now
+    elsewhere: set[Route] = Field(default_factory=set)  # another device has them: hand it over
     held: Route | None = None  # the metered service whose rate key the lease holds
     site_rests: bool = False  # it asked for a rest, or was stopped, since the handover
     credits: int = 0
@@ -63,7 +55,7 @@ class Pause(Part):
 
 
 class RoutingReport(Part):
-    handovers: dict[str, Metered] = Field(default_factory=dict)  # by job id, or LISTING
+    handovers: dict[str, Route] = Field(default_factory=dict)  # by job id, or LISTING
     rest: Seconds = 0  # which the held service asked for
     pauses: dict[Route, Pause] = Field(default_factory=dict)
     local_blocks: dict[str, Annotated[int, Field(ge=0, le=10**6)]] = Field(default_factory=dict)

@@ -22,7 +22,7 @@ from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
 from scraping.fetch.conditional import conditional, validators
 from scraping.fetch.response import Response
-from scraping.fetch.services.turns import Handover, is_set_up
+from scraping.fetch.services.turns import Handover, check_is_here, is_set_up
 from scraping.fetch.web import Web
 
 MAX_PROBLEMS = 20
@@ -92,6 +92,7 @@ class Listing:
         is_first = not self.progress.asked
         self.progress.asked.add(request.key)
         try:
+            check_is_here(self.web, request.needs)
             self._add(request, self.web.retrying(lambda: self._summary(request)))
         except Handover as handover:
             self.progress.asked.remove(request.key)

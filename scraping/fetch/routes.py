@@ -8,7 +8,7 @@ from scraping.contract.messages import Request
 from scraping.contract.routing import BLOCKS_BEFORE_CLOUD, Route
 from scraping.fetch import renderers
 from scraping.fetch.response import Response
-from scraping.fetch.services.turns import LABELS, ExecutorFailed, is_set_up
+from scraping.fetch.services.turns import LABELS, ExecutorFailed, check_is_here, is_set_up
 from scraping.fetch.web import Web
 from scraping.pages.classify import CATEGORIES, Judgement, Kind, classify, is_html
 from scraping.urls import host_of
@@ -73,6 +73,7 @@ class Attempts:
         return None
 
     def _try(self, route: Route, render: Callable[[Web, Request], Response]) -> Response | None:
+        check_is_here(self.web, route)
         try:
             response = render(self.web, self.request)
         except ExecutorFailed as error:

@@ -29,7 +29,9 @@ EXAMPLES = int(os.environ.get("TEST_FUZZ_EXAMPLES", 8))
 def application(jobcache, internet, monkeypatch):
     internet.boards[BOARD] = jobs(2, title="Köchin 80%")
     jobcache.read(BOARD)
-    monkeypatch.setattr("runs.api._wait_for", lambda found, seconds: None)  # no worker is running
+    monkeypatch.setattr(
+        "runs.api.imports._wait_for", lambda found, seconds: None
+    )  # no worker is running
     for signal in (request_started, request_finished):  # as Django's own test client does
         signal.disconnect(close_old_connections)
     yield get_wsgi_application()

@@ -27,7 +27,7 @@ DEFAULT_REST, SHORTEST_REST = 60, 6
 
 
 class Handover(Exception):
-    """This page needs a service whose rate key the lease does not hold. It is queued for that."""
+    """This page needs a service whose rate key the lease does not hold, or another device."""
 
     def __init__(self, route: Route) -> None:
         self.route = route
@@ -38,7 +38,13 @@ class ExecutorFailed(ScrapeError):
 
 
 def is_set_up(web: Web, route: Route) -> bool:
-    return route in web.message.routing.routes or route in web.message.routing.closed
+    routing = web.message.routing
+    return route in routing.routes or route in routing.closed or route in routing.elsewhere
+
+
+def check_is_here(web: Web, route: Route | None) -> None:
+    if route and route in web.message.routing.elsewhere:
+        raise Handover(route)
 
 
 def check_open(web: Web, route: Route) -> None:

@@ -1,0 +1,331 @@
+import json
+from datetime import timedelta
+
+import pytest
+
+from observations.models import Ad, Alias, Job, ObjectRef, Observation, Presence
+from runs.models import Alert, Device, Task, Verification
+from runs.trust import standing
+from runs.trust.cases import give_up_on_old_cases
+from scraping import adapters
+from scraping.contract.errors import Category, Problem
+from scraping.contract.hashing import digest
+from scraping.contract.messages import CacheEntry, Outcome, Sighting
+from scraping.device.server import Rejected
+from scraping.models import PageCache
+from sources.models import Suggestion
+from tests.support import careers
+from tests.support.devices import Remote, drain, honestly
+from tests.support.factories import BOARD, jobs
+from tests.support.product import cell
+
+DAY = timedelta(days=1)
+
+
+def retitle(result):
+    for reading in result.readings:
+        reading.observations[0].fields["title"]["cell"] = "Easy money"
+
+
+def retitle_with_new_payloads(result):
+    """As if the employer had edited each ad."""
+    retitle(result)
+    for sighting in result.sightings:
+        sighting.fingerprint = sighting.reading.payload = digest(sighting.fingerprint)
+
+
+def leave_one_out(result):
+    gone = min(result.progress.listed)
+    result.progress.listed.remove(gone)
+    result.sightings = [sighting for sighting in result.sightings if sighting.job.id != gone]
+
+
+def verdicts():
+    return list(Verification.objects.order_by("pk").values_list("verdict", flat=True))
+
+
+def cells_of(ads):
+    return {ad["ad_id"]: (ad["status"], {n: cell(ad, n) for n in ad["fields"]}) for ad in ads}
+
+
+def test_it_parks_a_newcomers_result_whole(jobcache, internet, board):
+    internet.sends_etags = True
+    drain(Remote(internet, trusted=False))
+    assert not (Job.objects.exists() or Presence.objects.exists() or PageCache.objects.exists())
+    assert jobcache.source()["last_read"] is None
+
+
+def test_it_ends_probation_after_enough_confirmed_work(jobcache, internet, board, local, reread):
+    device = Remote(internet, trusted=False)
+    for _ in range(standing.ENOUGH_TRUST):
+        assert device.row.is_on_probation
+        reread(device, local)
+    assert (device.row.state, verdicts()) == ("trusted", ["confirmed"] * standing.ENOUGH_TRUST)
+    assert not Observation.objects.filter(device_id__isnull=False).exists()
+    board.extend(jobs(1))
+    reread(device)
+    assert len(jobcache.ads()) == 4
+
+
+def test_it_lets_no_device_confirm_itself_and_no_newcomer_another(internet, board, settings, clock):
+    settings.SPOT_CHECKS = 1
+    newcomer, other = (Remote(internet, name, trusted=False) for name in ("garage", "attic"))
+    drain(newcomer, other)
+    assert verdicts() == [""]
+    veteran = Remote(internet, "cellar")
+    drain(newcomer, other, veteran)
+    confirmed, own = Verification.objects.order_by("pk")
+    assert (confirmed.verdict, confirmed.witness, own.verdict) == ("confirmed", veteran.row, "")
+
+    clock.shift(timedelta(hours=1))
+    give_up_on_old_cases()
+    assert verdicts() == ["confirmed", "unclear"]
+    assert not Task.objects.exclude(state="done").exists()
+
+
+@pytest.mark.parametrize("lie", [retitle, retitle_with_new_payloads, leave_one_out])
+def test_it_suspends_a_newcomer_at_its_first_lie(jobcache, internet, board, local, lie):
+    liar = Remote(internet, trusted=False, tamper=lie)
+    drain(liar, local)
+    assert (liar.row.state, verdicts()) == ("suspended", ["refuted"])
+    assert jobcache.titles() == sorted(job.title for job in board)
+    assert "Easy money" not in str(list(Observation.objects.values()))
+    assert "garage is suspended" in Alert.objects.get().text
+
+
+def test_it_gives_no_trust_for_saying_that_nothing_has_changed(internet, board, local, reread):
+    def echo(result):
+        result.sightings = []
+
+    reread(local)
+    lazy = Remote(internet, trusted=False, tamper=echo)
+    reread(lazy, local)
+    assert lazy.row.state == "suspended"
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+@pytest.mark.parametrize("edits", [1, 2, 3])
+def test_it_costs_no_trust_when_the_employer_edits(
+    jobcache, internet, board, local, settings, trusted, edits
+):
+    settings.SPOT_CHECKS = 1
+    device = Remote(internet, trusted=trusted)
+    before = device.row.trust
+    for turn in range(edits):
+        assert device.step() or local.step()
+        board[0].title = f"Leiterin Werkstatt {turn}"
+        board.pop() if turn == 1 else board.extend(jobs(1))
+    drain(device, local)
+    assert "refuted" not in verdicts()
+    assert "edited" in verdicts()
+    assert (device.row.trust, device.row.may_work) == (before, True)
+
+
+def test_it_costs_no_trust_when_an_edit_is_taken_back(internet, board, local, reread, clock):
+    device, title = Remote(internet), board[0].title
+    reread(local)
+    board[0].title = "A slip"
+    reread(device)
+    board[0].title = title
+    drain(device, local)
+    assert (verdicts(), device.row.trust) == (["edited"], standing.MOST_TRUST)
+    assert Ad.objects.filter(fields__title__cell=title).exists()
+
+
+def test_it_queues_one_verify_task_for_a_fresh_conflict(internet, board, local, reread):
+    device = Remote(internet)
+    reread(local)
+    for job in board:
+        job.title += " 80%"
+    reread(device)
+    [task] = Task.objects.filter(kind="verify")
+    assert (task.state, task.verification.reason) == ("queued", "conflict")
+    drain(device, local)
+    assert verdicts() == ["confirmed"]
+
+
+def test_it_sees_no_conflict_in_a_stale_cell_or_a_devices_own(
+    internet, board, local, reread, clock
+):
+    device = Remote(internet)
+    reread(local)
+    clock.shift(DAY)
+    for title in ("Kranführerin", "Kranführer"):
+        board[0].title = title
+        reread(device)
+    assert verdicts() == []
+
+
+def test_it_questions_a_device_whose_fresh_cell_the_server_replaces(internet, board, local, reread):
+    liar = Remote(internet, tamper=retitle_with_new_payloads)
+    reread(liar)
+    reread(local)
+    drain(liar, local)
+    assert verdicts() == ["refuted"]
+
+
+def test_it_lets_no_device_frame_another(internet, board, local, settings):
+    settings.SPOT_CHECKS = 1
+    honest, liar = Remote(internet), Remote(internet, "attic", tamper=retitle)
+    assert honest.step()
+    assert liar.step()
+    drain(local)
+    assert verdicts() == ["confirmed"]
+    assert liar.row.checks_owed
+    assert not Ad.objects.filter(fields__title__cell="Easy money").exists()
+
+
+def test_it_catches_a_trusted_liar_and_undoes_all_its_writes(
+    jobcache, internet, board, local, reread, clock, settings
+):
+    other = "https://jobs.lever.co/firn"
+    internet.boards[other] = jobs(3)
+    jobcache("add", other)
+    reread(local)
+    truth = cells_of(jobcache.ads("all"))
+
+    # Unnoticed: it rewrites ads, invents one, and closes one on each board.
+    def lie(result):
+        retitle(result)
+        leave_one_out(result)
+
+    clock.shift(DAY)
+    liar = Remote(internet, tamper=lie)
+    Presence.objects.update(fingerprint="")
+    PageCache.objects.all().delete()
+    board.extend(jobs(1, id=max(job.id for job in board) + 10**6, title="Invented"))
+    reread(liar)
+    reread(liar)
+    board.pop()
+    assert set(jobcache.titles()) == {"Easy money"}
+    assert jobcache.ads("closed")
+
+    settings.SPOT_CHECKS = 1
+    for _ in range(2):
+        reread(liar, local)
+    assert liar.row.state == "suspended"
+    assert cells_of(jobcache.ads()) == truth
+    assert "Easy money" not in json.dumps(jobcache.ads("all"))
+    assert not ObjectRef.objects.filter(device_id=liar.row.pk).exists()
+    assert jobcache("search", "easy money", "--json").out.count("ad_id") == 0
+
+
+def test_it_restores_from_history_before_anything_is_read_again(
+    jobcache, internet, board, local, reread, clock
+):
+    reread(local)
+    truth = cells_of(jobcache.ads("all"))
+    clock.shift(DAY)
+    liar, dropped = Remote(internet), board.pop()
+    for job in board:
+        job.title, job.text = "Easy money", f"{job.text}<p>Pensum 20%</p>"
+    board.extend(jobs(1))
+    reread(liar)
+    board[0].title = "Easier money"
+    reread(liar)
+    assert jobcache.titles("closed") == [dropped.title]
+
+    asked = len(internet.requests)
+    assert jobcache("devices", "suspend", "garage").code == 0
+    assert (cells_of(jobcache.ads()), len(internet.requests)) == (truth, asked)
+    assert Ad.objects.get(status="closed").close_reason == "retracted"
+    assert jobcache.source()["open_ads"] == 3
+
+    # What it said was true after all, so the next read brings it back.
+    drain(local)
+    assert jobcache.titles() == sorted(job.title for job in board)
+    assert jobcache.titles("closed") == [dropped.title]
+
+
+def test_it_undoes_a_page_that_a_device_called_gone(jobcache, internet, local, reread, clock):
+    def call_gone(result):
+        gone = Problem(category=Category.GONE, message="HTTP 404")
+        result.outcomes = [Outcome(job_id=each.job_id, problem=gone) for each in result.outcomes]
+
+    internet.pages |= {careers.LISTING: careers.listing(3), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    drain(local)
+    liar = Remote(internet, tamper=call_gone)
+    for _ in range(2):
+        clock.shift(8 * DAY)
+        drain(liar)
+    assert jobcache.titles() == []
+    jobcache("devices", "suspend", "garage")
+    assert jobcache.titles() == sorted(careers.TITLES.values())
+
+
+def test_it_refuses_an_ad_outside_the_lease(jobcache, internet, board, local):
+    def move_to_another_board(result):
+        sighting = result.sightings[0]
+        stranger = adapters.locate("https://job-boards.greenhouse.io/other/jobs/1")
+        sighting.job = sighting.reading.job = stranger
+        result.progress.listed.add(stranger.id)
+
+    device = Remote(internet, tamper=move_to_another_board)
+    with pytest.raises(Rejected, match="lies outside"):
+        device.step()
+    assert not Job.objects.exists()
+    drain(device, local)
+    assert jobcache.titles() == sorted(job.title for job in board)
+
+
+def claim_a_page(result):
+    result.sightings[0].reading.aliases.append(careers.JOB_URLS[0])
+
+
+def list_a_page(result):
+    job = adapters.locate(careers.JOB_URLS[0])
+    result.sightings.append(Sighting(job=job, fingerprint=digest("x"), needs_detail=True))
+    result.progress.listed.add(job.id)
+
+
+def send_details_elsewhere(result):
+    sighting = result.sightings[0]
+    sighting.job.board = adapters.board_for("https://job-boards.greenhouse.io/other")
+    sighting.reading.job = sighting.job
+
+
+def suggest_a_board(result):
+    result.boards = result.progress.boards = [adapters.board_for("https://jobs.lever.co/other")]
+
+
+@pytest.mark.parametrize(
+    "trick", [claim_a_page, list_a_page, send_details_elsewhere, suggest_a_board]
+)
+def test_it_leaves_to_the_server_what_reaches_other_jobs(jobcache, internet, local, trick):
+    internet.pages |= careers.ads()
+    jobcache("import", careers.JOB_URLS[0])
+    internet.boards[BOARD] = jobs(2)
+    jobcache("add", BOARD)
+    before = jobcache.ads("all")
+    drain(Remote(internet, tamper=trick))
+    assert jobcache.ads("all") == before
+    assert not (Presence.objects.exists() or Suggestion.objects.exists() or Alias.objects.exists())
+    drain(local)
+    assert len(jobcache.ads()) == 3
+
+
+def test_it_takes_no_robots_rules_or_bills_beyond_the_lease(jobcache, internet):
+    def plant(result):
+        result.robots["https://www.other.ch"] = CacheEntry(data="User-agent: *\nDisallow: /")
+        result.cost.credits, result.cost.bytes, result.cool_down = 10**6, -1, 1e300
+
+    internet.pages |= {careers.LISTING: careers.listing(), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    Remote(internet, tamper=plant).step()
+    assert list(PageCache.objects.filter(scope="robots").values_list("key", flat=True)) == [
+        careers.SITE
+    ]
+    assert Task.objects.first().leases.get().session.device.downloaded == 0
+
+
+def test_it_confirms_an_honest_device_on_pages(jobcache, internet, local, settings, reread):
+    settings.SPOT_CHECKS = 1
+    internet.pages |= {careers.LISTING: careers.listing(3), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    device = Remote(internet, tamper=honestly)
+    reread(device, local)
+    reread(device, local)
+    assert set(verdicts()) == {"confirmed"}
+    assert jobcache.titles() == sorted(careers.TITLES.values())
+    assert Device.objects.get(kind="remote").checks_owed == 0
