@@ -51,7 +51,7 @@ def cells_of(ads):
 def test_it_parks_a_newcomers_result_whole(jobcache, internet, board):
     internet.sends_etags = True
     drain(Remote(internet, trusted=False))
-    assert not (Job.objects.exists() or Presence.objects.exists() or PageCache.objects.exists())
+    assert not any(model.objects.exists() for model in (Job, Presence, PageCache))
     assert jobcache.source()["last_read"] is None
 
 
@@ -300,7 +300,7 @@ def test_it_leaves_to_the_server_what_reaches_other_jobs(jobcache, internet, loc
     before = jobcache.ads("all")
     drain(Remote(internet, tamper=trick))
     assert jobcache.ads("all") == before
-    assert not (Presence.objects.exists() or Suggestion.objects.exists() or Alias.objects.exists())
+    assert not any(model.objects.exists() for model in (Presence, Suggestion, Alias))
     drain(local)
     assert len(jobcache.ads()) == 3
 
