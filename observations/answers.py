@@ -1,17 +1,20 @@
 """What the API and MCP both answer about single ads and roles."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints
 
+from observations.batching import batches
 from observations.history import ad_as_of, history
-from observations.lookup import ads_of_role, current_role, find_role
+from observations.lookup import ad_ids_of_role, current_role, find_role
 from observations.models import Ad
 from observations.shape import Json, public_ads
 from scraping.urls import BadURL
 
 NO_AD = "No ad has this id."
+NO_ROLE = "No such ad is known."
 
 
 class NotFound(LookupError):
@@ -43,8 +46,21 @@ def lookup(url: str, language: str | None = None) -> Json:
 
 def lookup_each(urls: list[str], language: str | None = None) -> list[Json]:
     """In their order. A URL that is bad or unknown fails alone."""
-    found = {url: _found(url, language) for url in set(urls)}
-    return [found[url] for url in urls]
+    roles, errors = {}, {}
+    for url in set(urls):
+        try:
+            roles[url] = find_role(url)
+        except BadURL as why:
+            errors[url] = {"code": "bad_url", "detail": str(why)}
+    ads = _ads_by_role(roles.values(), language)
+
+    def answer(url: str) -> Json:
+        if found := ads.get(roles.get(url) or ""):
+            return {"url": url, "error": None, "role_id": roles[url], "ads": found}
+        error = errors.get(url, {"code": "not_found", "detail": NO_ROLE})
+        return {"url": url, "error": error, "role_id": None, "ads": []}
+
+    return list(map(answer, urls))
 
 
 def role(role_id: str) -> Json:
@@ -71,18 +87,18 @@ def _stored(ad_id: str) -> Ad:
     raise NotFound(NO_AD)
 
 
-def _found(url: str, language: str | None) -> Json:
-    try:
-        return {"url": url, "error": None} | lookup(url, language)
-    except (NotFound, BadURL) as why:
-        error = {"code": "bad_url" if isinstance(why, BadURL) else "not_found", "detail": str(why)}
-        return {"url": url, "error": error, "role_id": None, "ads": []}
-
-
 def _role(role_id: str | None, language: str | None = None) -> Json:
-    ads = list(public_ads(ads_of_role(role_id))) if role_id else []
-    if language:
-        ads = [ad for ad in ads if ad["language"] == language.lower().split("-")[0]]
-    if not ads:
-        raise NotFound("No such ad is known.")
+    if not (ads := _ads_by_role([role_id], language).get(role_id or "")):
+        raise NotFound(NO_ROLE)
     return {"role_id": role_id, "ads": ads}
+
+
+def _ads_by_role(role_ids: Iterable[str | None], language: str | None) -> dict[str, list[Json]]:
+    ids = {role_id: ad_ids_of_role(role_id) for role_id in set(role_ids) if role_id}
+    ads = {
+        ad["ad_id"]: ad
+        for batch in batches(set().union(*ids.values()))
+        for ad in public_ads(Ad.objects.filter(id__in=batch))
+        if not language or ad["language"] == language.lower().split("-")[0]
+    }
+    return {role: [ads[ad_id] for ad_id in ids[role] if ad_id in ads] for role in ids}
