@@ -175,6 +175,7 @@ def console_pages():
             pages[f"{name} row"] = reverse(f"{name}_change", args=[quote(row.pk)])
     for name in ("observations_ad", "observations_observation", "observations_role"):
         pages[f"admin:{name} search"] = f"{pages[f'admin:{name} list']}?q={ad.url}"
+    pages["admin:observations_ad words"] = f"{pages['admin:observations_ad list']}?q=werkstatt"
     for name in ("observations_read", "runs_scrapeevent", "sources_operatoraction"):
         pages[f"admin:{name} of a source"] = f"{pages[f'admin:{name} list']}?source={source.pk}"
     return pages
