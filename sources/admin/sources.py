@@ -55,6 +55,7 @@ class JobSourceAdmin(ReadOnlyAdmin):
     labels = {"error_category": "last error", "last_read": "verdict", "key": "board key"}
     list_filter = [InState, "family", Tagged, "last_read", "error_category"]
     list_select_related = ["family"]
+    list_per_page = 25
     search_fields = ["url", "name", "home_url"]
     form = AddSourceForm
 
