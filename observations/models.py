@@ -538,6 +538,7 @@ class Upkeep(models.Model):
     """One row: the store's chores."""
 
     tidy_at = models.DateTimeField(default=tomorrow)
+    pruned_until = models.CharField(max_length=32, blank=True)  # a job's id, within one round
     swept_until = models.DateField(default=utc_today)  # the first day whose bundles are not swept
     erased_at = models.DateTimeField(null=True, blank=True)  # while its words may be in the file
 
