@@ -26,6 +26,7 @@ x-jobcache: &jobcache
     JOBCACHE_EVIDENCE_URL: s3://evidence
     JOBCACHE_HOME: /data
     JOBCACHE_LOG_FORMAT: json
+    JOBCACHE_PRIVATE_BUCKET: "true" # devices upload through the web server
     JOBCACHE_PUBLIC_URL: https://${DOMAIN:?set it in .env, such as jobs.example.ch}
     JOBCACHE_SECRET_KEY: ${JOBCACHE_SECRET_KEY:?set it in .env, to the output of openssl rand -hex 32}
     # The web server has no published port, so only this file's containers can reach it.

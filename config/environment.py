@@ -22,6 +22,7 @@ class Environment(ExecutorEnvironment):
     JOBCACHE_HOME: Path = Path("~/.jobcache")
     DATABASE_URL: str = Field("", repr=False)
     JOBCACHE_EVIDENCE_URL: str = ""
+    JOBCACHE_PRIVATE_BUCKET: bool = False
     JOBCACHE_HOST_SPACING: float = Field(1.5, ge=0, le=3600)
     JOBCACHE_BACK_OFF: float = Field(300, ge=1, le=86_400)
     JOBCACHE_ALLOW_HOSTS: Names = []

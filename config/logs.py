@@ -1,5 +1,6 @@
 """Logs as text or as JSON lines, on standard error, and never with a secret."""
 
+import io
 import json
 import logging
 import logging.config
@@ -46,6 +47,21 @@ def configure(settings: dict[str, Any]) -> None:
 def log_crash(*exc_info: Any) -> None:
     if exc_info[0] is not SystemExit:
         logging.getLogger(__name__).critical("JobCache has crashed.", exc_info=exc_info)
+
+
+class StderrToLog(io.TextIOBase):
+    """multiprocessing prints a crash to sys.stderr, past every hook, and then flushes it."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text
+        return len(text)
+
+    def flush(self) -> None:
+        text, self.text = self.text.strip(), ""
+        if text:
+            logging.getLogger(__name__).error("%s", text)
 
 
 class Text(logging.Formatter):

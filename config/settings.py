@@ -79,7 +79,7 @@ if env.DATABASE_URL:  # or a host that drops packets would be waited for without
 DISABLE_COCKROACHDB_TELEMETRY = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-EVIDENCE_URL = env.JOBCACHE_EVIDENCE_URL
+EVIDENCE_URL, PRIVATE_BUCKET = env.JOBCACHE_EVIDENCE_URL, env.JOBCACHE_PRIVATE_BUCKET
 _bucket = urlsplit(EVIDENCE_URL)
 STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},

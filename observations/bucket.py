@@ -42,6 +42,17 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         request = {**self.address(name), "ContentLength": size, "IfNoneMatch": "*"}
         return str(self.client.generate_presigned_url("put_object", request, seconds))
 
+    def write_once(self, name: str, content: bytes) -> bool:
+        """Whether the name was free."""
+        with self._asking() as client:
+            try:
+                client.put_object(**self.address(name), Body=content, IfNoneMatch="*")
+            except ClientError as error:
+                if error.response.get("Error", {}).get("Code") != "PreconditionFailed":
+                    raise
+                return False
+        return True
+
     def _save(self, name: str, content: "File[bytes]") -> str:
         with self._asking() as client:
             client.put_object(**self.address(name), Body=content.read())

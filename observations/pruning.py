@@ -73,7 +73,7 @@ def sweep_bundles() -> Iterator[int]:
     It begins with the store's own first day, so older bundles of another store are left alone.
     Raises OSError.
     """
-    day = Upkeep.objects.get_or_create(pk=1)[0].swept_until
+    day = retried(Upkeep.objects.get_or_create)(pk=1)[0].swept_until
     while day <= (timezone.now() - GRACE).date():
         names = evidence.bundles_of(day)
         evidence.mark_stale(names)

@@ -16,6 +16,7 @@ from scraping.contract.errors import Category, ScrapeError
 from scraping.fetch.pdf import PdfError
 from sources.models import Resume
 from sources.resumes import resolve_resume, resumes_of
+from sources.transactions import retried
 
 router = Router(tags=["résumés"])
 
@@ -92,7 +93,7 @@ def resume(request: Any, resume_id: UUID) -> Any:
 @router.delete("/resumes/{resume_id}", response={204: None, **ERRORS})
 def delete_resume(request: Any, resume_id: UUID) -> Any:
     """Its link and its text are gone at once."""
-    deleted, _ = Resume.objects.filter(token=request.auth.pk, pk=resume_id).delete()
+    deleted, _ = retried(Resume.objects.filter(token=request.auth.pk, pk=resume_id).delete)()
     if not deleted:
         raise Http404(NOT_FOUND)
     return Status(204, None)

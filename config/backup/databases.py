@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from django.apps import apps
+from django.core.management import CommandError
 from django.db import connection, transaction
 
 from config.backup.tables import quoted
@@ -145,6 +146,9 @@ class PostgreSQL(Database):
 
 
 def database() -> Database:
+    if connection.vendor == "cockroachdb":
+        # It cannot take a dropped table back, so a restore that failed would lose the store.
+        raise CommandError("On CockroachDB, use its own BACKUP and RESTORE.", returncode=2)
     return SQLite() if connection.vendor == "sqlite" else PostgreSQL()
 
 

@@ -10,6 +10,7 @@ import django
 from django.conf import settings
 
 from config.cli import tune_process
+from config.logs import StderrToLog
 
 
 def die_with_parent() -> None:
@@ -26,6 +27,7 @@ def work() -> None:
     django.setup()
     from config.processes.cluster import run_cluster
 
+    sys.stderr = StderrToLog()
     run_cluster()
 
 

@@ -12,6 +12,7 @@ from django.db import DatabaseError, connection, transaction
 from observations.models import AdVector, VectorState
 from observations.search.columns import Floats, Ints
 from scraping.fetch.services.embedders import Vectors, unpacked
+from sources.transactions import retried
 
 TABLE = AdVector._meta.db_table
 COPIED_AT_ONCE = 500
@@ -51,14 +52,18 @@ def nearest(state: VectorState, vector: Vectors, among: Ints, count: int) -> tup
     """The index knows no filter. If too few of its candidates pass, all that pass are compared."""
     ours = f"FROM {TABLE} WHERE state_id = {state.pk}"
     if len(among) > FEW:
-        with transaction.atomic():
-            _run(f"SET LOCAL hnsw.ef_search = {CANDIDATES}")
-            ids, cosines = _closest(_sized(state), ours, CANDIDATES, _written(vector))
+        ids, cosines = _candidates(state, ours, vector)
         if (passes := np.isin(ids, among)).sum() >= count:
             return ids[passes][:count], cosines[passes][:count]
     chosen = f"{ours} AND embedding IS NOT NULL AND entry_id = ANY(%s::bigint[])"
     listed = f"{{{','.join(map(str, among.tolist()))}}}"
     return _closest("embedding", chosen, count, _written(vector), listed)
+
+
+@retried
+def _candidates(state: VectorState, rows: str, vector: Vectors) -> tuple[Ints, Floats]:
+    _run(f"SET LOCAL hnsw.ef_search = {CANDIDATES}")
+    return _closest(_sized(state), rows, CANDIDATES, _written(vector))
 
 
 def _closest(column: str, rows: str, count: int, *parameters: str) -> tuple[Ints, Floats]:

@@ -1,5 +1,6 @@
 """Where a device puts its lease's evidence. It never chooses the name, and writes it once."""
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
@@ -15,7 +16,7 @@ def name_of(lease: Lease) -> str:
 
 
 def is_direct() -> bool:
-    return not isinstance(default_storage, FileSystemStorage)
+    return not (settings.PRIVATE_BUCKET or isinstance(default_storage, FileSystemStorage))
 
 
 def upload_for(lease: Lease, size: int) -> Upload:
@@ -27,6 +28,8 @@ def upload_for(lease: Lease, size: int) -> Upload:
 
 def store_once(lease: Lease, bundle: bytes) -> bool:
     name = name_of(lease)
+    if not isinstance(default_storage, FileSystemStorage):
+        return bool(default_storage.write_once(name, bundle))  # type: ignore[attr-defined]
     saved = default_storage.save(name, ContentFile(bundle))
     if saved != name:  # a folder never overwrites, but picks another name
         default_storage.delete(saved)

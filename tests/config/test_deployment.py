@@ -3,6 +3,7 @@
 import re
 import secrets
 import signal
+import sys
 from collections import Counter
 from contextlib import ExitStack
 from datetime import timedelta
@@ -12,18 +13,21 @@ import httpx
 import psycopg
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError
 from django.db import connection
 from django.db.models.functions import Now
 from django.utils import timezone
 from django_q.models import OrmQ
 
 from config import nodes
+from config.backup import databases
 from config.environment import read_environment
-from runs import shifts
+from runs import planner, shifts
 from runs.models import Node, Run
 from runs.sessions import start_session
 from tests.support.bucket import serving_bucket
-from tests.support.factories import jobs
+from tests.support.devices import Remote
+from tests.support.factories import BOARD, jobs
 from tests.support.product import Installed, wait_until
 from tests.support.servers import free_port
 
@@ -163,3 +167,40 @@ def _log_in_through_a_proxy(port, password):
         )
     assert answer.headers["Location"] == "/sources/"
     assert all("Secure" in cookie for cookie in answer.headers.get_list("Set-Cookie"))
+
+
+def test_it_takes_a_devices_evidence_for_a_private_bucket_once(
+    jobcache, internet, bucket, settings, monkeypatch
+):
+    bucket.use(settings, monkeypatch)
+    settings.PRIVATE_BUCKET, internet.boards[BOARD] = True, jobs(2)
+    jobcache("add", BOARD)
+    planner.plan()
+    device = Remote(internet)
+    [assignment] = device.ask()
+    lease = f"leases/{assignment.lease}"
+
+    assert not device.server.client.post(f"{lease}/upload", json={"size": 5}).json().get("url")
+    answers = [
+        device.server.client.put(f"{lease}/evidence", content=c) for c in (b"first", b"next")
+    ]
+    assert [answer.status_code for answer in answers] == [204, 409]
+    assert list(bucket.objects().values()) == [b"first"]
+
+
+def test_it_selects_cockroachdb_by_its_url(installed, monkeypatch, tmp_path):
+    url = f"cockroach://jobs@127.0.0.1:{free_port()}/jobs"
+    script = "from django.db import connection; print(connection.vendor)"
+    assert installed("shell", "--no-imports", "-c", script, DATABASE_URL=url).out == "cockroachdb\n"
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DATABASE_URL", url)
+    monkeypatch.setitem(sys.modules, "django_cockroachdb", None)
+    with pytest.raises(ImproperlyConfigured, match=r"pip install 'jobcache\[cockroach\]'"):
+        read_environment()
+
+
+def test_it_restores_no_backup_where_a_failure_could_not_be_rolled_back(monkeypatch):
+    monkeypatch.setattr(connection, "vendor", "cockroachdb")
+    with pytest.raises(CommandError, match="its own BACKUP"):
+        databases.database()

@@ -81,9 +81,12 @@ def test_it_lets_no_scraped_text_pass_for_a_line_of_its_own():
 
 def test_it_logs_crashes_and_warnings_as_json_without_the_secret_key(installed):
     script = (
-        "import threading, warnings; from django.conf import settings as s;"
+        "import multiprocessing, sys, threading, warnings, config.logs;"
+        " from django.conf import settings as s;"
         " warnings.warn(s.SECRET_KEY);"
         " t = threading.Thread(target=lambda: {}[s.SECRET_KEY]); t.start(); t.join();"
+        " sys.stderr = config.logs.StderrToLog(); fork = multiprocessing.get_context('fork');"
+        " p = fork.Process(target=lambda: {}[s.SECRET_KEY]); p.start(); p.join();"
         " raise ValueError(s.SECRET_KEY)"
     )
     options = {"stderr": -1, "JOBCACHE_LOG_FORMAT": "json"}
@@ -91,6 +94,6 @@ def test_it_logs_crashes_and_warnings_as_json_without_the_secret_key(installed):
         log = process.communicate(timeout=120)[1]
 
     lines = [json.loads(line) for line in log.splitlines()]
-    assert [line["level"] for line in lines] == ["warning", "critical", "critical"]
+    assert [line["level"] for line in lines] == ["warning", "critical", "error", "critical"]
     assert lines[-1]["traceback"].endswith("ValueError: [hidden]")
     assert (installed.home / "secret-key").read_text().strip() not in log

@@ -127,6 +127,7 @@ def flip(job_id):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.concurrency
 def test_it_skips_nothing_while_writers_and_sequencers_race(publish):
     publish("Koch", "Maler", "Gärtner", "Bäcker")
 
@@ -152,6 +153,7 @@ def test_it_skips_nothing_while_writers_and_sequencers_race(publish):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.concurrency
 def test_it_delivers_a_change_that_commits_after_a_later_one(publish):
     if connection.vendor == "sqlite":
         pytest.skip("SQLite has one writer at a time")

@@ -46,6 +46,7 @@ def test_it_answers_202_and_then_the_ad_at_the_status_url(jobcache, internet, ca
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.concurrency
 def test_it_answers_with_the_ad_that_a_worker_reads_meanwhile(internet, caller):
     def work():
         wait_until(Task.objects.exists)
