@@ -72,7 +72,7 @@ def rebuild(*, trust_texts: bool = False) -> Iterator[int]:
     for job_ids in batches(list(Job.objects.order_by("id").values_list("id", flat=True)), 200):
         index_jobs(job_ids)
         yield len(job_ids)
-    SearchState.objects.update_or_create(id=1, defaults={"version": VERSION, "epoch": uuid4()})
+    retried(SearchState.objects.update_or_create)({"version": VERSION, "epoch": uuid4()}, id=1)
 
 
 @retried
