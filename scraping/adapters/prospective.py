@@ -17,7 +17,9 @@ API = f"{SITE}/public/v1"
 BRANDED = re.compile(
     r"/careercenter/([0-9]{1,12})/(?:assets/|[\w./-]{1,200}\.(?:css|js|png|svg|ico)\b)"
 )
-TEXTS = ("introduction", "tasks", "requirements", "benefits", "company_profil")
+TEXTS = ("introduction", "tasks", "requirements", "benefits", "benefits_2", "company_profil")
+# The application link often names the job in the employer's ATS, or is only its number.
+ID_IN_THE_ATS = re.compile(r"(?:^|[?&](?:id|idOffre|career_job_req_id)=)(\d{3,20})(?:&|$)")
 LABELS = {
     "pensum": "Pensum",
     "employment_type": "Employment type",
@@ -91,7 +93,7 @@ class Prospective(JobPageAdapter):
                 title=raw.get("title") or facts.get("title"),
                 description=_text(facts),
                 teaser=not _text(facts),
-                requisition=facts.get("reference_code"),  # `hk_id` is shared by unrelated jobs
+                requisition=_requisition(facts),
                 language=raw.get("language"),
                 places=[_place(facts)],
                 workload=percentages(facts.get("pensum.min"), facts.get("pensum.max")),
@@ -100,7 +102,7 @@ class Prospective(JobPageAdapter):
                     *(("", values) for values in filters.values() if ":" not in str(values)),
                 ],
                 industry=facts.get("industry"),
-                department=facts.get("field_of_activity"),
+                department=facts.get("field_of_activity") or facts.get("department"),
                 apply_url=facts.get("apply_link"),
                 source_job_id=raw.get("id"),
                 posted_at=start,
@@ -125,6 +127,11 @@ def _job(board: Board, viewkey: str, url: object = None) -> JobRef:
 
 def _text(facts: dict[str, Any]) -> str:
     return sections(*((None, facts.get(name)) for name in TEXTS))
+
+
+def _requisition(facts: dict[str, Any]) -> Any:
+    """Not `hk_id`, which unrelated jobs share."""
+    return facts.get("reference_code") or dig(ID_IN_THE_ATS.search(str(facts.get("apply_link"))), 1)
 
 
 def _place(facts: dict[str, Any]) -> Place:

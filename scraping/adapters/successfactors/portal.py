@@ -5,7 +5,7 @@ from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, urlencode, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, dig, job_ref
 from scraping.adapters.keys import checked_id, is_key
 from scraping.adapters.locales import OUR_KEYS, Feeds, Record, as_listing, gap_in, postings
 from scraping.adapters.optional import if_offered
@@ -27,13 +27,15 @@ TEXT, POSTED = "Job-Description", "Posted-Date"
 LOCALES = ["de-DE", "fr-FR", "it-IT", "en-US", "en-GB"]
 # Each company chooses and names its fields.
 NAMES = {
-    "place": r"(job |work |geographic |primary )?locations?|standort|(arbeits|einsatz)?ort"
-    r"|lieu( de travail)?|luogo( di lavoro)?",
+    "place": r"(job |work |geographic |primary |(internal )?posting )?locations?|standort"
+    r"|(arbeits|einsatz)?ort|lieu( de travail)?|luogo( di lavoro)?",
+    "other places": "(additional|other) locations?|weitere standorte",
     "city": "city|stadt|ville|città",
     "region": "state|region|kanton|canton|bundesland",
     "country": r"(country|land|pays|paese)\b.*",
     "company": "company ?(name)?|legal entity|unternehmen|gesellschaft|société",
-    "department": "department|(job )?(function|category)|abteilung|(fach)?bereich|département",
+    "department": "department|(job )?(function|category)|(work|business|activity|functional) area"
+    "|abteilung|(fach|tätigkeits)?bereich|département|domaine d.activité",
 }
 
 
@@ -90,11 +92,27 @@ def _posting(job: JobRef, raw: Record, posted: Any) -> Posting:
         description=raw.get(TEXT),
         url=f"{job.url}&rcm_site_locale={_locale(raw['locale'])}" if "locale" in raw else None,
         company=found["company"],
-        places=[Place(*(found[part] for part in ("place", "city", "region", "country")))],
+        places=_places(found),
         labels=[(name, raw[name]) for name in names],
-        department=found["department"],
+        department=dig(_values(found["department"]), 0),
         posted_at=posted,
     )
+
+
+def _values(field: str | None) -> list[str]:
+    """A field of several choices has them joined by bars."""
+    return field.split("|") if field else []
+
+
+def _places(found: dict[str, str | None]) -> list[Place]:
+    parts = [_values(found[part]) for part in ("place", "city", "region", "country")]
+    others = list(map(Place, _values(found["other places"])))
+    if all(len(values) < 2 for values in parts):
+        return [Place(*(dig(values, 0) for values in parts)), *others]
+    names, cities, regions, countries = parts
+    country = countries[0] if len(countries) == 1 else None  # else nothing pairs them up
+    listed = cities or names or regions or countries
+    return [*(Place(name, country=country) for name in listed), *others]
 
 
 def _locale(name: str) -> str:
