@@ -11,6 +11,7 @@ from observations.batching import batches
 from observations.models import Ad, Job, ObjectRef, Observation, Upkeep
 from observations.replay import newest_payloads
 from observations.transactions import retried
+from observations.upkeep import upkeep
 
 JOBS_AT_ONCE = 200
 GRACE = timedelta(days=2)  # by then every result of a day has been stored or has failed
@@ -19,15 +20,19 @@ GRACE = timedelta(days=2)  # by then every result of a day has been stored or ha
 def prune_payloads(cutoff: datetime) -> Iterator[int]:
     """Those that no cell and no replay has needed since `cutoff`. Yields each batch's number."""
     old = ObjectRef.objects.filter(fetched_at__lt=cutoff)
+    done = upkeep().pruned_until  # by a round that was cut short
     lister = Case(When(stage="listing", then="source"))
     readers = old.values("job", "family", lister=lister).annotate(payloads=Count("id"))
     job_ids = {
         *readers.filter(payloads__gt=1).values_list("job", flat=True),
         *old.filter(job__merged_into__isnull=False).values_list("job", flat=True),
     }
-    for some in batches(sorted(job_ids), JOBS_AT_ONCE):
+    for some in batches(sorted(pk for pk in job_ids if pk > done), JOBS_AT_ONCE):
         # Read first, so that a batch in which all is needed takes no lock.
-        yield _drop_unneeded(some, cutoff) if _unneeded(some, cutoff) else 0
+        dropped = _drop_unneeded(some, cutoff) if _unneeded(some, cutoff) else 0
+        Upkeep.objects.update(pruned_until=some[-1])
+        yield dropped
+    Upkeep.objects.update(pruned_until="")
 
 
 @retried
@@ -73,10 +78,10 @@ def sweep_bundles() -> Iterator[int]:
     It begins with the store's own first day, so older bundles of another store are left alone.
     Raises OSError.
     """
-    day = retried(Upkeep.objects.get_or_create)(pk=1)[0].swept_until
+    day = upkeep().swept_until
     while day <= (timezone.now() - GRACE).date():
         names = evidence.bundles_of(day)
-        evidence.mark_stale(names)
+        retried(evidence.mark_stale)(names)
         day += timedelta(days=1)
         Upkeep.objects.filter(swept_until__lt=day).update(swept_until=day)
         yield len(names)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import timedelta
 
+from observations import evidence
 from observations.cells import Entry
 from observations.ledger import Kind, Ledger, Origin
 from observations.models import Ad, CloseReason, Job, ObjectRef, Observation, Presence, Status
@@ -46,7 +47,9 @@ def undo(device_id: int, job_ids: Collection[str], origin: Origin) -> None:
         if job.state != Job.State.CLOSED and (job.needs_detail or job.id not in listed):
             job.check_at = origin.now
     ledger.save()
-    payloads.filter(device_id=device_id).delete()  # or a replay would bring its words back
+    its_own = payloads.filter(device_id=device_id)
+    evidence.mark_stale(its_own.values_list("bundle", flat=True))
+    its_own.delete()  # or a replay would bring its words back
     presences = Presence.objects.filter(job__in=job_ids)
     presences.update(fingerprint="")
     # One more miss closes a job that is really gone.

@@ -10,7 +10,8 @@ from django.utils import timezone
 from observations.contributed import fill_gaps
 from observations.ledger import Origin
 from observations.models import Cause
-from runs.imports import imported_ads, scrape_url
+from observations.tombstones import erased_among
+from runs.imports import AS_ERASED, imported_ads, scrape_url
 from runs.models import Contribution, Device, Import, Lease, Priority, RateKey, Session, Task
 from runs.policy import Refused
 from runs.trust.standing import MOST_TRUST
@@ -33,6 +34,8 @@ class Token(Protocol):
 def lease(url: str, token: Token) -> Contribution:
     """Raises BadURL, and Refused. Only the private row learns the URL."""
     job, now = anonymous_job(tidy_url(url)), timezone.now()
+    if erased_among([job]):
+        raise Refused(AS_ERASED["detail"])
     device, _ = Device.objects.get_or_create(
         kind=Device.Kind.CONTRIBUTOR,
         key_hash=f"token {token.pk}",

@@ -6,15 +6,15 @@ from datetime import timedelta
 from django.utils import timezone
 
 from observations.models import StaleBundle, Upkeep
-from sources.transactions import retried
+from observations.upkeep import upkeep
 
-SECONDS = 120  # then the rest waits for the next time
+SECONDS = 50  # then the rest waits for the next time
 
 
 def keep_up() -> None:
     """When nothing is due, it costs two small queries."""
     deadline, now = time.monotonic() + SECONDS, timezone.now()
-    state = Upkeep.objects.first() or retried(Upkeep.objects.get_or_create)(pk=1)[0]
+    state = upkeep()
     due = Upkeep.objects.filter(tidy_at__lte=now)
     if state.tidy_at <= now and due.update(tidy_at=now + timedelta(days=1)):
         from runs.retention import tidy_up

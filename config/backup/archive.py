@@ -41,7 +41,7 @@ class Manifest(BaseModel):
     @property
     def summary(self) -> str:
         ads, sources = (self.tables[name].rows for name in ("observations_ad", "sources_jobsource"))
-        return f"{ads:,} ads, {sources:,} sources and {self.bundles:,} bundles of evidence"
+        return f"ads: {ads:,}, sources: {sources:,}, bundles of evidence: {self.bundles:,}"
 
 
 def write_rows(file: ZipFile, name: str, batches: Iterable[Rows]) -> int:

@@ -8,10 +8,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from config.doctor.findings import Findings, fault, off, ok, warning
-from observations.models import Ad, SearchEntry, SearchState, SearchText
+from observations.models import Ad, SearchEntry, SearchState, SearchText, Status
 from observations.search import index
 from observations.search.engines import engine
 from observations.search.expressions import Term
@@ -64,7 +64,7 @@ def check_text_index() -> Findings:
     if not _has_index():
         yield fault("The index is missing.", "Run: jobcache migrate")
     elif lacking := Ad.objects.filter(
-        ~Exists(SearchText.objects.filter(entry__ad=OuterRef("pk")))
+        ~Exists(SearchText.objects.filter(entry__ad=OuterRef("pk"))), ~Q(status=Status.ERASED)
     ).count():
         yield fault(f"Ads that cannot be found: {lacking:,}.", reindex)
     elif not _finds_its_newest_entry():

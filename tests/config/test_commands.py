@@ -79,6 +79,7 @@ def test_it_guards_the_store_across_versions(installed):
     change("INSERT INTO django_migrations VALUES (9999, 'runs', '9999_later', '2030-01-01')")
     done = installed("sources")
     assert (done.code, "newer JobCache" in done.err) == (1, True)
+    assert "newer JobCache" in installed("migrate").err
 
 
 def test_it_adds_a_source_once_and_without_a_request(jobcache, internet):

@@ -87,7 +87,9 @@ def test_it_restores_every_row_the_evidence_and_the_key(jobcache, backup, tmp_pa
 
     done = jobcache("restore", backup, "--replace")
 
-    assert (done.code, "3 ads, 1 sources and 2 bundles" in done.err) == (0, True), done.err
+    assert (done.code, "ads: 3, sources: 1, bundles of evidence: 2" in done.err) == (0, True), (
+        done.err
+    )
     assert contents() == before
     assert key_file.read_text() == key
     assert [bool(evidence.read_payload(ref)) for ref in ObjectRef.objects.all()] == [True] * 6
@@ -206,15 +208,16 @@ def test_it_moves_the_evidence_into_a_bucket_and_does_without_one_that_is_away(
     without = jobcache("backup", backup.with_name("without"))
     assert (without.code, "NoSuchBucket" in without.err) == (1, True)
     assert (
-        "3 ads, 1 sources and 0 bundles" in jobcache("restore", without.out.strip(), "--check").err
+        "ads: 3, sources: 1, bundles of evidence: 0"
+        in jobcache("restore", without.out.strip(), "--check").err
     )
 
     bucket.bring_back()
     assert "lost before: 2" in jobcache("backup", backup.with_name("lost")).err
     assert jobcache("restore", backup, "--replace").code == 0
     assert set(bucket.objects()) == set(ObjectRef.objects.values_list("bundle", flat=True))
-    assert "2 bundles" in jobcache("backup", backup.with_name("with")).err
-    assert "0 bundles" in jobcache("backup", backup.with_name("rows"), "--no-evidence").err
+    assert "evidence: 2" in jobcache("backup", backup.with_name("with")).err
+    assert "evidence: 0" in jobcache("backup", backup.with_name("rows"), "--no-evidence").err
 
 
 def elsewhere(installed, name, database=""):
@@ -284,7 +287,7 @@ def test_it_backs_up_one_moment_while_another_connection_writes(jobcache, backup
 
     monkeypatch.setattr(archive, "write_rows", write_after_a_change)
 
-    assert "3 ads, 1 sources" in jobcache("backup", backup, "--overwrite").err
+    assert "ads: 3, sources: 1" in jobcache("backup", backup, "--overwrite").err
     assert JobSource.objects.count() == 2
 
 

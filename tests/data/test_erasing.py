@@ -7,6 +7,7 @@ from django.contrib.auth.models import Group
 from django.db import connection
 
 from config.groups import VIEWERS, install_groups
+from config.models import ApiToken
 from observations import evidence
 from observations.models import (
     Ad,
@@ -19,9 +20,10 @@ from observations.models import (
     StaleBundle,
     Upkeep,
 )
-from runs import broker, planner
+from runs import broker, contributions, planner
 from runs.erasing import erase
-from runs.models import Alert, Task
+from runs.models import Alert, Contribution, Task
+from runs.policy import Refused
 from runs.previews import ask_for_preview
 from runs.sessions import start_session
 from runs.upkeep import keep_up
@@ -138,6 +140,18 @@ def test_it_is_not_taken_from_another_source_or_an_import(jobcache, internet, ad
     internet.pages[CAREERS] = pages.listing({PAGE: "Assistenz (m/w/d) 80-100%"})
     jobcache.read(CAREERS)
     assert (len(jobcache.ads("all")), traces()) == (2, [])
+
+
+def test_it_takes_no_contribution_of_it_and_leaves_the_doctor_content(jobcache, ad, traces):
+    token, _ = ApiToken.objects.issue("caller", ["contribute"])
+    Contribution.objects.filter(pk=contributions.lease(ON_BOARD, token).pk).update(parked=WORD)
+
+    jobcache("erase", ad.id, "--yes")
+
+    assert traces() == []
+    with pytest.raises(Refused, match="erased"):
+        contributions.lease(ON_BOARD, token)
+    assert "Ads that can be found: 2." in jobcache("doctor").out
 
 
 def test_it_covers_aliases_and_other_languages_even_unread_ones(jobcache, internet, traces):

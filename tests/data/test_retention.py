@@ -8,7 +8,7 @@ from django.apps import apps
 from django.conf import settings
 from django.utils import timezone
 
-from observations import evidence
+from observations import evidence, pruning
 from observations.models import ObjectRef, Read, StaleBundle, Upkeep
 from runs import retention
 from runs.models import Alert, Lease, ScrapeEvent, Session, Task
@@ -157,6 +157,18 @@ def test_it_keeps_the_payloads_that_a_cell_or_replay_needs(
     assert all(map(evidence.read_payload, ObjectRef.objects.all()))
     assert jobcache("replay", "--apply").code == 0
     assert {cell(ad, "locations")[0]["city"] for ad in jobcache.ads()} == {"Chur", "Zürich"}
+
+
+def test_it_prunes_payloads_on_from_where_it_was_cut_short(jobcache, clock, board, monkeypatch):
+    monkeypatch.setattr(pruning, "JOBS_AT_ONCE", 1)
+    for city in ("Thun", "Bern"):
+        board[:] = [replace(job, city=city) for job in board]
+        jobcache.read()
+    clock.shift(days(31))
+
+    assert [next(pruning.prune_payloads(timezone.now() - days(30))) for _ in "ab"] == [1, 1]
+    assert list(pruning.prune_payloads(timezone.now())) == []
+    assert list(pruning.prune_payloads(timezone.now())) == [0, 0]
 
 
 @pytest.mark.parametrize("in_bucket", [False, True])

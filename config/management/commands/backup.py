@@ -8,6 +8,7 @@ from django.utils import timezone
 from config.backup.archive import BackupError
 from config.backup.writing import write_backup
 from config.management.base import StoreCommand
+from runs.scrubbing import trim_bundles
 
 
 class Command(StoreCommand):
@@ -29,6 +30,7 @@ class Command(StoreCommand):
         parser.add_argument("--no-evidence", action="store_true", help="leave the raw payloads out")
 
     def handle(self, *, path: Path, overwrite: bool, no_evidence: bool, **options: Any) -> None:
+        trim_bundles(only_erasures=True)  # or their payloads would live on in the backup
         try:
             path = _file_at(path, overwrite)
             report = write_backup(path, with_evidence=not no_evidence)
@@ -37,7 +39,7 @@ class Command(StoreCommand):
         except BackupError:
             raise CommandError(f"{path} did not read back as it was written.") from None
         self.stdout.write(str(path))
-        self.tell(f"Backed up and verified: {report.manifest.summary}.")
+        self.tell(f"Backed up and verified ({report.manifest.summary}).")
         if report.lost:
             self.tell(f"Bundles that the store names, but that were lost before: {report.lost:,}.")
         if report.evidence_error:

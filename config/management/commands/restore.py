@@ -37,8 +37,8 @@ class Command(StoreCommand):
         except (OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was changed: {explain(error)}") from None
         made = timezone.localtime(archive.manifest.created_at)
-        what = f"{archive.manifest.summary}, as of {made:%d %b %Y %H:%M}"
-        self.tell(f"The backup is whole: {what}." if check else f"Restored {what}.")
+        what = f"The backup of {made:%d %b %Y %H:%M} ({archive.manifest.summary})"
+        self.tell(f"{what} is {'whole' if check else 'restored'}.")
 
     def _restore(self, archive: Archive, replace: bool) -> None:
         restore_store(archive, replace=replace)
