@@ -3,7 +3,7 @@ from datetime import timedelta
 from threading import Event
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 from observations import feed
@@ -161,7 +161,7 @@ def test_it_delivers_a_change_that_commits_after_a_later_one(publish):
     slow, quick = Job.objects.all()
     has_written, may_commit = Event(), Event()
 
-    @transaction.atomic
+    @retried
     def write_slowly():
         Observation.objects.create(ad=slow.ads.get(), number=2, kind="closed", cause="read")
         has_written.set()

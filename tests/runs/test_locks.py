@@ -27,6 +27,7 @@ def test_it_lets_an_operator_rerun_a_source_that_is_being_stored(jobcache, inter
             connection.close()
 
     def store_during_a_rerun(*arguments):
+        monkeypatch.setattr(submit, "store_sightings", store_sightings)  # a retry is left alone
         with ThreadPoolExecutor() as elsewhere:
             elsewhere.submit(rerun).result()
         return store_sightings(*arguments)

@@ -12,6 +12,7 @@ STATEMENTS = f"""
 
 def imitate_cockroach(connection):
     """Ids have 19 digits and gaps, and a foreign key is checked at once."""
+    type(connection.features).can_defer_constraint_checks = False
     with connection.cursor() as cursor:
         cursor.execute(STATEMENTS)
         for (statement,) in cursor.fetchall():
