@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -32,6 +33,7 @@ from observations.models import (
     VectorState,
 )
 from observations.roles import links
+from observations.search import snapshot
 from observations.tombstones import BLANK_JOB, marks_of
 from scraping.identity import job_id_from_url
 from scraping.urls import BadURL
@@ -120,6 +122,7 @@ def _forget_derived(ads: list[Ad]) -> None:
     for model in (AdAnnotation, RoleKey, BadResult, SearchEntry):
         model.objects.filter(ad__in=ids).delete()
     SearchState.objects.update(epoch=uuid4())
+    transaction.on_commit(snapshot.discard)
 
 
 def _versions(ads: Collection[Ad]) -> Iterator[Ad]:

@@ -13,6 +13,7 @@ from observations.search.analyser import Field as Part
 from observations.search.columns import Floats, Ints, Mask
 from observations.search.facts import SEPARATOR
 from observations.search.find import ads_of_entries
+from observations.search.headings import in_field
 from observations.search.query import MAX_LIMIT, Filters
 from observations.search.ranking import best_first
 from observations.search.selection import Selection
@@ -82,11 +83,10 @@ def match(request: MatchRequest) -> Matches:
     skills, groups = _skills_in(text), _occupations_in(text)
     vector = recall.vector_of_text(text) if setup.is_local() else None
     with current_table() as table:
-        selection = Selection(table, request.filters)
-        rows = selection.rows
+        rows = Selection(table, request.filters).rows
         found = {
             "skills": _by_skills(table, rows, skills),
-            "title": _by_title(selection, text),
+            "title": _by_title(table, rows, text),
             "occupation": _by_occupation(table, rows, groups),
         }
         if vector is not None:
@@ -133,19 +133,18 @@ def _occupations_in(text: str) -> dict[str, str]:
 def _by_skills(table: Table, rows: Ints, skills: list[str]) -> tuple[Overlap, Floats]:
     column, overlap = table.texts["skills"], Overlap(len(rows))
     codes = np.arange(len(column.names()))
-    for skill in filter(column.values.__contains__, skills):
-        having = column.has(codes == column.values[skill], rows)
+    for skill in filter(column.values.by_text.__contains__, skills):
+        having = column.has(codes == column.values.by_text[skill], rows)
         overlap.add(skill, having, _rarity(having))
     # An ad's list is a wish list: half of it is a good fit.
     return overlap, overlap.scores(column.of_sets(_count)[column.rows[rows]] / 2)
 
 
-def _by_title(selection: Selection, text: str) -> tuple[Overlap, Floats]:
-    rows, titles = selection.rows, selection.table.texts["title"]
-    overlap = Overlap(len(rows))
+def _by_title(table: Table, rows: Ints, text: str) -> tuple[Overlap, Floats]:
+    titles, overlap = table.texts["title"], Overlap(len(rows))
     words = Counter(word for word in telling_words(text) if len(word) > 1 and word[0].isalpha())
     for word, mentions in words.most_common(MOST_WORDS):
-        having = selection.text.in_field([Wish((word,))], Part.TITLE)[rows]
+        having = in_field(table, [Wish((word,))], Part.TITLE, rows)
         if having.any():
             overlap.add(word, having, _rarity(having) * (1 + np.log(mentions)))
     return overlap, overlap.scores(titles.of_sets(_length)[titles.rows[rows]])

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+import orjson
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from observations.batching import batches
 from observations.cells import timestamp
@@ -25,11 +27,12 @@ COLUMNS = (
     "first_seen",
     "closed_at",
     "superseded_by_id",
-    "fields",
+    "fields_text",
 )
 
 
 def public_ads(ads: QuerySet[Ad]) -> Iterator[Json]:
+    ads = ads.annotate(fields_text=Cast("fields", TextField()))  # orjson reads it far faster
     for batch in batches(ads.values_list(*COLUMNS, named=True).iterator(500)):
         sources: dict[str, set[str]] = defaultdict(set)
         seen: dict[str, list[datetime]] = defaultdict(list)
@@ -40,6 +43,7 @@ def public_ads(ads: QuerySet[Ad]) -> Iterator[Json]:
             seen[job_id].append(unseen_since or listed_at)
         for ad in batch:
             last_seen = max(filter(None, (ad.first_seen, ad.job__fetched_at, *seen[ad.job_id])))
+            fields = orjson.loads(ad.fields_text)
             yield {
                 "ad_id": ad.id,
                 "role_id": ad.job__role__linked_to or ad.job__role_id,
@@ -51,7 +55,7 @@ def public_ads(ads: QuerySet[Ad]) -> Iterator[Json]:
                 "closed_at": ad.closed_at and timestamp(ad.closed_at),
                 "superseded_by": ad.superseded_by_id,
                 "sources": sorted(sources[ad.job_id]),
-                "fields": {name: public_field(entry) for name, entry in ad.fields.items()},
+                "fields": {name: public_field(entry) for name, entry in fields.items()},
             }
 
 

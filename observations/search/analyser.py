@@ -8,7 +8,7 @@ from collections.abc import Callable
 from enum import StrEnum
 
 from observations.search.compounds import part_stems
-from observations.search.words import LANGUAGES, stem, telling_words
+from observations.search.words import LANGUAGES, WRITTEN_APART, stem, telling_words
 
 PUNCTUATION = ".,:;!?)"
 
@@ -42,15 +42,24 @@ class Analyser:
         self.language, self.stems_of = language, stems_of
         self.by_spelling = Memo(self._analyse, most=200_000, longest=100)
         self.by_line = Memo(self._analyse_line, most=5000, longest=1000)
+        mark = language[0]
+        self.joins = [(f" {mark}{a} {mark}{b} ", f" {mark}{a}{b} ") for a, b in WRITTEN_APART]
 
     def _analyse_line(self, line: str) -> str:
-        return self.by_spelling.terms(line.split())
+        return self._joined(self.by_spelling.terms(line.split()))
 
     def _analyse(self, spelling: str) -> str:
         if (bare := spelling.rstrip(PUNCTUATION).lower()) != spelling:
             return self.by_spelling[bare]
         stems = [s for word in telling_words(spelling) for s in self.stems_of(word, self.language)]
-        return "".join([f"{self.language[0]}{found} " for found in stems])
+        terms = "".join([f"{self.language[0]}{found} " for found in stems])
+        return self._joined(terms) if len(stems) > 1 else terms
+
+    def _joined(self, terms: str) -> str:
+        terms = f" {terms}"
+        for apart, joined in self.joins:
+            terms = terms.replace(apart, joined)
+        return terms[1:]
 
 
 _STEMS = {name: Analyser(name, lambda word, language: [stem(word, language)]) for name in LANGUAGES}
@@ -64,16 +73,18 @@ def text_terms(text: str, language: str, *, compounds: bool = False) -> str:
     return f"{terms} {_PARTS.by_line.terms(lines)}" if compounds or language == "de" else terms
 
 
-def terms_of_each(spellings: list[str], language: str) -> list[str]:
-    stems, parts = _STEMS.get(language, _STEMS["en"]).by_spelling, _PARTS.by_spelling
-    return [stems[spelling] + parts[spelling] for spelling in spellings]
+def terms_of_spelling(spelling: str, language: str) -> str:
+    return _STEMS.get(language, _STEMS["en"]).by_spelling[spelling] + _PARTS.by_spelling[spelling]
 
 
-def field_terms(field: Field, lines: list[str], language: str) -> str:
-    """Once as part of the text, and once marked. No phrase spans the two spaces between lines."""
+def heading_terms(lines: list[str], language: str) -> str:
+    """Of a title, or of names. No phrase spans the two spaces between lines."""
     # A German title often stands over an English text.
-    terms = " ".join([text_terms(line, language, compounds=True) for line in lines])
-    return f"{terms} {''.join([f'{field}{term} ' for term in terms.split()])} "
+    return "".join([f"{text_terms(line, language, compounds=True)} " for line in lines])
+
+
+def marked(terms: str, field: Field) -> list[str]:
+    return [field.value + term for term in terms.split()]
 
 
 def spellings_of(word: str) -> list[str]:

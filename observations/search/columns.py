@@ -1,34 +1,53 @@
 """One text fact of every ad, coded as numbers so that NumPy can filter and count it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import chain, count
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
+from observations.batching import batches
 from observations.search.facts import SEPARATOR
+from observations.search.snapshot import Arrays
 
-Ints = NDArray[np.intp]
+Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 T = TypeVar("T")
 
 
-class Codes(dict[str, int]):
+class Codes:
     """A number for each text, in the order of their first sight."""
 
-    def __init__(self) -> None:
-        self.texts: list[str] = []
+    def __init__(self, saved: NDArray[np.uint8] | None = None) -> None:
+        self._saved = saved
 
-    def add(self, texts: Iterable[str]) -> list[str]:
-        new = [text for text in dict.fromkeys(texts) if text not in self]
-        self.update(zip(new, count(len(self))))
-        self.texts += new
-        return new
+    @cached_property
+    def texts(self) -> list[str]:
+        """Read only when asked for: one search needs the texts of few columns."""
+        saved, self._saved = self._saved, None
+        return [] if saved is None else orjson.loads(saved.data)
+
+    @cached_property
+    def by_text(self) -> dict[str, int]:
+        return dict(zip(self.texts, count()))
+
+    def __len__(self) -> int:
+        return len(self.texts)
 
     def of(self, texts: Sequence[str]) -> Ints:
-        return np.fromiter(map(self.__getitem__, texts), np.intp, len(texts))
+        """A new text gets the next number."""
+        codes = self.by_text
+        new = [text for text in dict.fromkeys(texts) if text not in codes]
+        codes.update(zip(new, count(len(codes))))
+        self.texts.extend(new)
+        return np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts))
+
+    def saved(self) -> NDArray[np.uint8]:
+        return np.frombuffer(orjson.dumps(self.texts), np.uint8)
 
 
 class Derived(Generic[T]):
@@ -54,28 +73,41 @@ class Column:
     """A row has the code of its set of values. Sets are far fewer than rows."""
 
     def __init__(self) -> None:
-        self.rows: Ints = np.zeros(0, np.intp)
+        self.rows: Ints = np.zeros(0, np.int32)
         self.sets, self.values = Codes(), Codes()
         # The values of set n are members[starts[n] : starts[n + 1]].
-        self._members: Ints = np.zeros(0, np.intp)
-        self._owners: Ints = np.zeros(0, np.intp)
+        self._members: Ints = np.zeros(0, np.int32)
         self._starts: Ints = np.zeros(1, np.intp)
+        self._is_taken_apart = True
         self._derived: dict[Callable[[str], Any], Derived[Any]] = {}
 
     def put(self, size: int, at: Ints, texts: Sequence[str]) -> None:
-        self.sets.add(texts)
         self.rows = grown(self.rows, size)
         self.rows[at] = self.sets.of(texts)
+        self._is_taken_apart = False
+
+    def saved(self, name: str) -> Arrays:
+        self.names()
+        parts = (self.rows, self._members, self._starts)
+        return {
+            f"{name}.sets": self.sets.saved(),
+            f"{name}.values": self.values.saved(),
+            **{f"{name}.{n}": part for n, part in enumerate(parts)},
+        }
+
+    def restore(self, name: str, saved: Arrays) -> None:
+        self.sets, self.values = Codes(saved[f"{name}.sets"]), Codes(saved[f"{name}.values"])
+        self.rows, self._members, self._starts = (saved[f"{name}.{n}"] for n in range(3))
 
     def names(self) -> list[str]:
         """Its values, by their codes. A set is taken apart only once something asks for this."""
-        known = len(self._starts) - 1
-        if new := [text.split(SEPARATOR) if text else [] for text in self.sets.texts[known:]]:
-            members, sizes = list(chain.from_iterable(new)), np.fromiter(map(len, new), np.intp)
-            self.values.add(members)
-            self._members = np.append(self._members, self.values.of(members))
-            self._owners = np.append(self._owners, np.arange(known, len(self.sets)).repeat(sizes))
-            self._starts = np.append(self._starts, self._starts[-1] + sizes.cumsum())
+        if not self._is_taken_apart:
+            for texts in batches(self.sets.texts[len(self._starts) - 1 :], 20_000):
+                new = [text.split(SEPARATOR) if text else [] for text in texts]
+                members, sizes = list(chain.from_iterable(new)), np.fromiter(map(len, new), np.intp)
+                self._members = np.append(self._members, self.values.of(members))
+                self._starts = np.append(self._starts, self._starts[-1] + sizes.cumsum())
+            self._is_taken_apart = True
         return self.values.texts
 
     def derived(self, derive: Callable[[str], T]) -> Derived[T]:
@@ -87,17 +119,25 @@ class Column:
 
     def has(self, wanted: Sequence[bool] | Mask, rows: Ints) -> Mask:
         """Which of the rows have a value that is wanted. `wanted` goes with `names()`."""
-        sets = np.zeros(len(self.sets), bool)
-        sets[self._owners[np.asarray(wanted, bool)[self._members]]] = True
-        return sets[self.rows[rows]]
+        if not (wanted := np.asarray(wanted, bool)).any():
+            return np.zeros(len(rows), bool)
+        sets = np.zeros(len(self._starts), bool)
+        if len(rows) * 8 < len(sets):
+            owners, codes = self.pairs(rows)
+            sets[self.rows[owners[wanted[codes]]]] = True
+        else:
+            at = np.flatnonzero(wanted.take(self._members))
+            sets[self._starts.searchsorted(at, "right") - 1] = True
+        return sets.take(self.rows[rows])
 
     def count(self, rows: Ints) -> Ints:
         """How many of the rows have each value."""
-        size = len(self.names())
-        if len(rows) * 4 < len(self.sets):
+        size, sets = len(self.names()), len(self._starts) - 1
+        if len(rows) * 4 < sets:
             return np.bincount(self.pairs(rows)[1], minlength=size)
-        per_set = np.bincount(self.rows[rows], minlength=len(self.sets))
-        return np.bincount(self._members, per_set[self._owners], size).astype(np.intp)
+        per_set = np.bincount(self.rows[rows], minlength=sets)
+        weights = per_set.repeat(np.diff(self._starts))
+        return np.bincount(self._members, weights, size).astype(np.intp)
 
     def pairs(self, rows: Ints) -> tuple[Ints, Ints]:
         """Each row, once for each of its values, and the codes of these."""

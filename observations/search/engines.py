@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import connections, transaction
 
-if TYPE_CHECKING:
-    from observations.search.expressions import Expression
+from observations.search.expressions import AllOf, Expression, Term
 
 TEXTS = "observations_searchtext"
 
@@ -18,6 +17,7 @@ class Engine(ABC):
     OR: str
     TERM: str
     PREFIX: str
+    MATCHES: str  # the rows that have an expression
 
     def __init__(self, using: str) -> None:
         self.connection = connections[using]
@@ -28,14 +28,19 @@ class Engine(ABC):
                 for statement in self.SCHEMA:
                     cursor.execute(statement)
 
-    def find(self, expression: "Expression", holding_one_of: Sequence[str] = ()) -> str:
+    def stored(self, terms: str) -> str:
+        return terms
+
+    def has(self, expression: Expression) -> bool:
+        sql = f"SELECT EXISTS (SELECT 1 FROM {self.MATCHES})"
+        return bool(self._fetch(sql, [self._written(expression)]))
+
+    def find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> str:
         """The entries' ids, with commas: one value comes back far faster than a row for each."""
         sql, parameters = self._select(len(holding_one_of)), [self._written(expression)]
         return self._fetch(sql, [*parameters, *holding_one_of]) or ""
 
-    def _written(self, expression: "Expression") -> str:
-        from observations.search.expressions import AllOf, Term
-
+    def _written(self, expression: Expression) -> str:
         if isinstance(expression, Term):
             assert expression.text.isalnum()  # so nothing in it needs escaping
             return (self.PREFIX if expression.is_prefix else self.TERM).format(expression.text)
@@ -71,6 +76,7 @@ class SQLite(Engine):
         _TRIGGER.format("update", _REMOVE + _ADD),
     )
     AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
+    MATCHES = "search_index(%s)"
 
     def install(self) -> None:
         """A new index takes in the rows that are there, as after a restore."""
@@ -83,38 +89,57 @@ class SQLite(Engine):
 
     def _select(self, sequences: int) -> str:
         if not sequences:
-            return "SELECT group_concat(rowid) FROM search_index(%s)"
+            return f"SELECT group_concat(rowid) FROM {self.MATCHES}"
         return (
-            f"SELECT group_concat(entry_id) FROM search_index(%s) AS hit CROSS JOIN {TEXTS}"
+            f"SELECT group_concat(entry_id) FROM {self.MATCHES} AS hit CROSS JOIN {TEXTS}"
             f" ON entry_id = hit.rowid WHERE {_holds(f'instr({TEXTS}.terms, %s) > 0', sequences)}"
         )
 
 
 class PostgreSQL(Engine):
-    """A GIN index on the terms as they are, so no dictionary or parser has a say."""
+    """A GIN index on the terms as they are, so no dictionary or parser has a say.
 
-    SCHEMA = (f"CREATE INDEX IF NOT EXISTS search_index ON {TEXTS} USING gin ((terms::tsvector))",)
+    PostgreSQL visits the row of each hit. With the terms moved out to TOAST, a page holds 150 rows
+    and not 5. It moves only those of a row over 2 kB, so shorter ones are padded.
+    """
+
+    SCHEMA: tuple[str, ...] = (
+        f"CREATE INDEX IF NOT EXISTS search_index ON {TEXTS} USING gin ((terms::tsvector))",
+    )
     AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
+    MATCHES = f"{TEXTS} WHERE terms::tsvector @@ %s::tsquery"
+
+    def __init__(self, using: str) -> None:
+        super().__init__(using)
+        self.is_genuine = self.connection.vendor == "postgresql"  # and not CockroachDB
+        if self.is_genuine:
+            self.SCHEMA += (f"ALTER TABLE {TEXTS} SET (toast_tuple_target = 128)",)
+
+    def stored(self, terms: str) -> str:
+        return terms.ljust(2000) if self.is_genuine else terms
 
     def _select(self, sequences: int) -> str:
-        holds = _holds("strpos(terms, %s) > 0", sequences)
-        return (
-            f"SELECT string_agg(entry_id::text, ',') FROM {TEXTS}"
-            f" WHERE terms::tsvector @@ %s::tsquery AND {holds}"
-        )
+        ids = "SELECT string_agg(entry_id::text, ',') FROM"
+        if not sequences:
+            return f"{ids} {self.MATCHES}"
+        unpacked_once = f"SELECT entry_id, terms || '' AS terms FROM {self.MATCHES} OFFSET 0"
+        return f"{ids} ({unpacked_once}) AS hit WHERE {_holds('strpos(terms, %s) > 0', sequences)}"
 
     def _fetch(self, sql: str, parameters: list[str]) -> Any:
         # The planner does not know that checking a row costs a thousand times a step in the index.
-        hints = ["SET LOCAL enable_seqscan = off"]
-        if self.connection.vendor == "postgresql":  # with less, it notes pages and not rows
-            hints.append("SET LOCAL work_mem = '64MB'")
-        with transaction.atomic(self.connection.alias), self.connection.cursor() as cursor:
-            cursor.execute("; ".join(hints))
-            return super()._fetch(sql, parameters)
+        hints = ["enable_seqscan = off"]
+        if self.is_genuine:
+            hints += ["work_mem = '64MB'"]  # with less, it notes pages and not rows
+            hints += ["max_parallel_workers_per_gather = 0", "jit = off"]  # too slow to start
+        with self.connection.cursor() as cursor:  # what is sent at once is one transaction
+            cursor.execute("".join(f"SET LOCAL {hint}; " for hint in hints) + sql, parameters)
+            while cursor.description is None:
+                cursor.nextset()
+            return cursor.fetchone()[0]
 
 
 def _holds(test: str, sequences: int) -> str:
-    return f"({' OR '.join([test] * sequences) or 'true'})"
+    return f"({' OR '.join([test] * sequences)})"
 
 
 def engine(using: str = "default") -> Engine:

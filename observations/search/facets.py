@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import nsmallest
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -44,10 +45,13 @@ class Counter:
         names, counts = column.names(), column.count(self.alone)
         rows, codes = column.pairs(self.sharing)
         if len(rows):
-            pairs = _distinct(self.table.roles[rows] * len(names) + codes)
+            pairs = _distinct(self.table.roles[rows].astype(np.int64) * len(names) + codes)
             counts += np.bincount(pairs % len(names), minlength=len(names))
         best = np.flatnonzero(counts)
-        best = best[np.argsort(-counts[best], kind="stable")[:MOST_VALUES]]
+        if len(best) > MOST_VALUES:  # of those that tie for the last places, the first by name
+            least = np.partition(counts[best], -MOST_VALUES)[-MOST_VALUES]
+            above, tied = best[counts[best] > least], best[counts[best] == least].tolist()
+            best = np.append(above, nsmallest(MOST_VALUES - len(above), tied, names.__getitem__))
         values = {names[code]: int(counts[code]) for code in best}
         labels = _labels(name, list(values))
         for value in sorted(labels, key=lambda value: (-values[value], value)):

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from observations.models import Ad, Job
+from observations.search.analyser import Field, marked
 from observations.search.pay import annual_pay
 
 SEPARATOR = "\t"  # between the values of one fact
@@ -39,6 +40,8 @@ class Facts(NamedTuple):
     closed: float | None
     is_backlog: int
     is_superseded: int
+    title_terms: str
+    name_terms: str
 
 
 TEXTS = tuple(name for name, kind in Facts.__annotations__.items() if kind is str)
@@ -63,7 +66,7 @@ def standings_of(job_ids: Collection[str]) -> dict[str, Standing]:
     return standings
 
 
-def facts_of(ad: Ad, standing: Standing) -> Facts:
+def facts_of(ad: Ad, standing: Standing, title_terms: str, name_terms: str) -> Facts:
     cells = {name: entry["cell"] for name, entry in ad.fields.items()}
     places = cells.get("locations", ())
     workload, pay = cells.get("workload"), annual_pay(ad.fields)
@@ -96,6 +99,8 @@ def facts_of(ad: Ad, standing: Standing) -> Facts:
         closed=ad.closed_at.timestamp() if ad.closed_at else None,
         is_backlog=int(standing.is_backlog or ad.first_seen - posted > STALE),
         is_superseded=int(bool(ad.superseded_by_id)),
+        title_terms=SEPARATOR.join(marked(title_terms, Field.TITLE)),
+        name_terms=SEPARATOR.join(marked(name_terms, Field.NAMES)),
     )
 
 

@@ -1,6 +1,7 @@
 """Write the index: with each change to an ad, or all of it anew."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from random import randint
 from uuid import uuid4
 
 import orjson
@@ -10,14 +11,15 @@ from Stemmer import version as snowball_version
 
 from observations.batching import batches
 from observations.models import Ad, Job, SearchEntry, SearchState, SearchText, Status
-from observations.search.analyser import Field, field_terms, text_terms
+from observations.search.analyser import Field, heading_terms, marked, text_terms
+from observations.search.engines import engine
 from observations.search.facts import facts_of, standings_of
 from observations.transactions import retried
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Reading
 
 # Raise it when terms or facts change. The next search then rebuilds the index.
-VERSION = f"1/{snowball_version()}"
+VERSION = f"2/{snowball_version()}"
 MOST_TERMS = 500_000  # characters, as a tsvector holds a megabyte
 
 Prepared = Mapping[tuple[str, str], str]  # terms by description and language
@@ -41,14 +43,14 @@ def index_ads(ads: Sequence[Ad], prepared: Prepared | None = None) -> None:
     stored = {entry.ad_id: entry for entry in known}
     changed, texts = [], {}
     for ad in ads:
-        facts = facts_of(ad, standings[ad.job_id])
-        written = orjson.dumps(tuple(facts)).decode()
         title, names, description = _text_of(ad)
+        headings = heading_terms([title], ad.language), heading_terms(names, ad.language)
+        written = orjson.dumps(tuple(facts_of(ad, standings[ad.job_id], *headings))).decode()
         text_digest = digest("\n".join([VERSION, title, *names, description]))
         old = stored.get(ad.id)
         if old is None or old.text_digest != text_digest:
             terms = (prepared or {}).get((description, ad.language))
-            texts[ad.id] = _terms(title, names, ad.language) + _cut(
+            texts[ad.id] = _terms(*headings) + _cut(
                 text_terms(description, ad.language) if terms is None else terms
             )
         if ad.id in texts or (old and old.facts != written):
@@ -79,9 +81,10 @@ def rebuild(*, trust_texts: bool = False) -> Iterator[int]:
 def stamp() -> None:
     """Number the entries that have changed, after their commit, so that no reader skips one.
 
-    Until then a reader takes them in each time, so a crash before this loses nothing.
+    Until then a reader takes them in each time, so a crash before this loses nothing. The steps are
+    random, so that a restored backup does not give the same numbers to other changes.
     """
-    if not SearchState.objects.update(stamp=F("stamp") + 1):
+    if not SearchState.objects.update(stamp=F("stamp") + randint(1, 1000)):
         SearchState.objects.create(id=1, version=VERSION, stamp=1)
     free = SearchEntry.objects.filter(stamp=0).select_for_update(skip_locked=True)
     newest = Subquery(SearchState.objects.values("stamp"))
@@ -98,10 +101,9 @@ def _text_of(ad: Ad) -> tuple[str, list[str], str]:
     )
 
 
-def _terms(title: str, names: list[str], language: str) -> str:
-    return (
-        f" {field_terms(Field.TITLE, [title], language)}{field_terms(Field.NAMES, names, language)}"
-    )
+def _terms(title: str, names: str) -> str:
+    """The title's once more, marked, for a compound that it writes apart."""
+    return f" {title}{' '.join(marked(title, Field.TITLE))}  {names} "
 
 
 def _cut(terms: str) -> str:
@@ -110,6 +112,7 @@ def _cut(terms: str) -> str:
 
 def _write(entries: list[tuple[str, str, str]], texts: dict[str, str]) -> None:
     """One statement for many rows, as FTS5 writes a segment after each."""
+    stored = engine().stored
     with connection.cursor() as cursor:
         for batch in batches(entries, 250):
             cursor.execute(
@@ -125,5 +128,5 @@ def _write(entries: list[tuple[str, str, str]], texts: dict[str, str]) -> None:
                     f"INSERT INTO {SearchText._meta.db_table} (entry_id, terms)"
                     f" VALUES {', '.join(['(%s, %s)'] * len(rows))}"
                     " ON CONFLICT (entry_id) DO UPDATE SET terms = excluded.terms",
-                    [value for row in rows for value in row],
+                    [value for pk, terms in rows for value in (pk, stored(terms))],
                 )

@@ -1,47 +1,55 @@
 """Which rows of the table a query's text finds."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from observations.search.analyser import Field
 from observations.search.columns import Ints, Mask
 from observations.search.engines import engine
 from observations.search.expressions import AllOf, AnyOf, Expression, expression_of, sequences_of
 from observations.search.query import BadQuery
-from observations.search.spelling import nearest_word
-from observations.search.syntax import Parsed, Wish, parse
+from observations.search.spelling import near_words
+from observations.search.syntax import Wish, parse
 from observations.search.table import Table
 
 MAX_WORDS = 32
 
 
 class TextMatch:
-    def __init__(self, table: Table, text: str) -> None:
+    def __init__(self, table: Table, text: str, *, corrects: bool) -> None:
         self.table, self.parsed = table, parse(text)
         if sum(len(wish.words) for wish in (*self.wishes, *self.parsed.unwanted)) > MAX_WORDS:
             raise BadQuery(f"q: a query has at most {MAX_WORDS} words")
         self.corrections: dict[str, str] = {}
-        found = self._wanted(self.parsed)
-        if not found.any() and self._correct():
-            found = self._wanted(self.parsed)
-        self.is_allowed = np.ones(len(table.ids), bool)
+        found = self._wanted()
+        if corrects and not found.any() and self._correct():
+            found = self._wanted()
+        among_hits = [self._everything()] if self.parsed.wanted else []
         for wish in self.parsed.unwanted:
-            self.is_allowed &= ~self._having(wish)
-        self.rows: Ints = np.flatnonzero(found & self.is_allowed)
+            found &= ~self._having(wish, *among_hits)
+        self.rows: Ints = np.flatnonzero(found)
+
+    @cached_property
+    def is_allowed(self) -> Mask:
+        """By row of the table, hit or not: it has nothing that is excluded."""
+        is_allowed = np.ones(len(self.table.ids), bool)
+        for wish in self.parsed.unwanted:
+            is_allowed &= ~self._having(wish)
+        return is_allowed
 
     @property
     def wishes(self) -> list[Wish]:
         return [wish for choices in self.parsed.wanted for wish in choices]
 
-    def in_field(self, wishes: Sequence[Wish], field: Field) -> Mask:
-        return self._find(AnyOf(tuple(expression_of(wish, field) for wish in wishes)))
+    def _everything(self) -> AllOf:
+        return AllOf(tuple(AnyOf(tuple(map(expression_of, c))) for c in self.parsed.wanted))
 
-    def _wanted(self, parsed: Parsed) -> Mask:
-        if not parsed.wanted:
-            return np.full(len(self.table.ids), not parsed.is_void)
-        everything = AllOf(tuple(AnyOf(tuple(map(expression_of, c))) for c in parsed.wanted))
-        with_phrases = [c for c in parsed.wanted if any(wish.is_phrase for wish in c)]
+    def _wanted(self) -> Mask:
+        if not self.parsed.wanted:
+            return np.full(len(self.table.ids), not self.parsed.is_void)
+        everything = self._everything()
+        with_phrases = [c for c in self.parsed.wanted if any(wish.is_phrase for wish in c)]
         if not with_phrases:
             return self._find(everything)
         each = [np.any([self._having(w, everything) for w in c], axis=0) for c in with_phrases]
@@ -70,6 +78,10 @@ class TextMatch:
         return bool(self.corrections)
 
     def _corrected(self, word: str) -> str:
-        if not self._having(Wish((word,))).any() and (better := nearest_word(self.table, word)):
-            self.corrections[word] = better
-        return self.corrections.get(word, word)
+        if not self._is_known(word):
+            for better in filter(self._is_known, near_words(self.table, word)):
+                return self.corrections.setdefault(word, better)
+        return word
+
+    def _is_known(self, word: str) -> bool:
+        return engine().has(expression_of(Wish((word,))))

@@ -5,6 +5,7 @@ import numpy as np
 from observations.search.analyser import Field
 from observations.search.columns import Floats, Ints
 from observations.search.filters import DAY, named
+from observations.search.headings import in_field
 from observations.search.matching import TextMatch
 from observations.search.syntax import Wish
 from observations.search.table import Table
@@ -48,9 +49,9 @@ def _word_features(text: TextMatch, rows: Ints) -> Features:
     table, needs = text.table, _needs(text)
     title, names, skills = np.zeros((3, len(rows)))
     for choices in needs:
-        in_title = text.in_field(choices, Field.TITLE)[rows]
+        in_title = in_field(table, choices, Field.TITLE, rows)
         title += in_title
-        names += text.in_field(choices, Field.NAMES)[rows] & ~in_title
+        names += in_field(table, choices, Field.NAMES, rows) & ~in_title
         skills += named(table, "skills", rows, [" ".join(wish.words) for wish in choices])
     titles = table.texts["title"]
     lengths = titles.of_sets(_length)[titles.rows[rows]]
@@ -79,8 +80,8 @@ def _usual_occupation(table: Table, rows: Ints, words_in_title: Floats) -> Float
     occupations = column.rows[rows]
     examples = occupations[words_in_title == max(words_in_title.max(), 1)]
     shares = np.bincount(examples, minlength=len(column.sets)) / max(len(examples), 1)
-    if "" in column.sets:
-        shares[column.sets[""]] = 0
+    if "" in column.sets.by_text:
+        shares[column.sets.by_text[""]] = 0
     return shares[occupations]
 
 

@@ -17,18 +17,18 @@ from observations.shape import Json, public_ads
 
 
 class Selection:
-    """`as_of` hides what was found or closed after that moment, so that pages do not shift."""
+    """`as_of` hides what was found or closed after that moment, so that pages do not shift.
 
-    def __init__(self, table: Table, filters: Filters, as_of: float | None = None) -> None:
-        self.table, self.text = table, TextMatch(table, filters.q)
-        first_seen, closed = table.numbers["first_seen"], table.numbers["closed"]
+    Only a caller that shows the corrections may ask for them.
+    """
+
+    def __init__(
+        self, table: Table, filters: Filters, as_of: float | None = None, *, corrects: bool = False
+    ) -> None:
+        self.table, self.text = table, TextMatch(table, filters.q, corrects=corrects)
         # Another machine's clock may be ahead.
-        latest = max(first_seen.max(initial=0), np.fmax.reduce(closed, initial=0))
-        self.now = max(timezone.now().timestamp(), float(latest)) if as_of is None else as_of
-        is_shown = (first_seen <= self.now) & (table.numbers["is_superseded"] == 0)
-        if filters.status != "all":
-            is_shown &= (closed <= self.now) == (filters.status == "closed")
-        self._filters, self._is_shown = filters, is_shown
+        self.now = max(timezone.now().timestamp(), table.latest) if as_of is None else as_of
+        self._filters = filters
         self._select(self.text.rows)
 
     def widen(self, more: Ints) -> None:
@@ -36,7 +36,11 @@ class Selection:
         self._select(np.union1d(self.text.rows, more))
 
     def _select(self, rows: Ints) -> None:
-        self.unfiltered = rows[self._is_shown[rows]]
+        numbers, status = self.table.numbers, self._filters.status
+        is_shown = (numbers["first_seen"][rows] <= self.now) & (numbers["is_superseded"][rows] == 0)
+        if status != "all":
+            is_shown &= (numbers["closed"][rows] <= self.now) == (status == "closed")
+        self.unfiltered = rows[is_shown]
         self.passes = dict(passes(self.table, self._filters, self.unfiltered, self.now))
         self.rows = self.rows_without("")
 

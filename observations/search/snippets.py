@@ -6,11 +6,13 @@ from operator import itemgetter
 
 from typing_extensions import TypedDict
 
-from observations.search.analyser import terms_of_each, text_terms
+from observations.search.analyser import terms_of_spelling
 from observations.search.expressions import Term
+from observations.search.words import MAY_BE_SPELT_OUT, fold
 
 LENGTH = 32  # words
 LEAD = 6
+SPELT_OUT = re.compile(MAY_BE_SPELT_OUT)
 
 
 class Piece(TypedDict):
@@ -21,17 +23,16 @@ class Piece(TypedDict):
 
 
 class Highlighter:
+    """Stemming is dear, so only a word that holds the first letters of a stem is analysed."""
+
     def __init__(self, terms: list[Term]) -> None:
-        wanted = sorted({term.text if term.is_prefix else f"{term.text} " for term in terms})
-        self.find = re.compile(rf"\b(?:{'|'.join(wanted)})").search if wanted else None
+        self.wanted = tuple({f" {term.text}{'' if term.is_prefix else ' '}" for term in terms})
+        stems = {_roughly(term.text[1:]) for term in terms}
+        self.starts = {stem[: 4 if len(stem) > 7 else 3] for stem in stems}
 
     def snippet(self, text: str, language: str) -> list[Piece]:
-        lines = text.split("\n") if self.find else []
-        first = next((n for n in lines if self.find and self.find(text_terms(n, language))), "")
-        start = text.find(first)
-        words = text[start : start + len(first) + 20 * LENGTH].removeprefix("- ").split()
-        marks = self._marks(words[: first.count(" ") + 1], language)
-        at = marks.index(True) if True in marks else 0
+        start, at = self._first_mention(text, language)
+        words = text[start:].removeprefix("- ").split(maxsplit=at + LENGTH + 1)
         skipped = at - LEAD if at > 2 * LEAD else 0
         shown = words[skipped : skipped + LENGTH]
         before, after = ["…"] * bool(skipped), ["…"] * (len(words) > skipped + LENGTH)
@@ -39,9 +40,11 @@ class Highlighter:
 
     def marked(self, text: str, language: str) -> list[Piece]:
         words = text.split()
-        runs = groupby(zip(words, self._marks(words, language), strict=True), itemgetter(1))
+        mentions = self._mentions(words, language)
+        runs = groupby(((word, at in mentions) for at, word in enumerate(words)), itemgetter(1))
         pieces: list[Piece] = [
-            {"text": " ".join(word for word, _ in run), "matches": matches} for matches, run in runs
+            {"text": " ".join([word for word, _ in run]), "matches": matches}
+            for matches, run in runs
         ]
         for left, right in pairwise(pieces):  # the space between two goes to the plain one
             if left["matches"]:
@@ -50,7 +53,29 @@ class Highlighter:
                 left["text"] += " "
         return pieces
 
-    def _marks(self, words: list[str], language: str) -> list[bool]:
-        if self.find is None:
-            return [False] * len(words)
-        return list(map(bool, map(self.find, terms_of_each(words, language))))
+    def _first_mention(self, text: str, language: str) -> tuple[int, int]:
+        """Where its line starts, and which word of that line it is."""
+        start = 0
+        for line in text.split("\n") if self.wanted else ():
+            if mentions := self._mentions(line.removeprefix("- ").split(), language):
+                return start, min(mentions)
+            start += len(line) + 1
+        return 0, 0
+
+    def _mentions(self, words: list[str], language: str) -> set[int]:
+        """The places of the words that were asked for."""
+        rough, suspects = _roughly("\n".join(words)), set()
+        starts = [start for start in self.starts if start in rough]
+        if self.wanted:
+            starts += SPELT_OUT.findall(rough)
+        if starts:
+            spellings = rough.split("\n")
+            suspects = {at for s in set(starts) for at, word in enumerate(spellings) if s in word}
+        return {at for at in suspects if self._is_wanted(words[at], language)}
+
+    def _is_wanted(self, spelling: str, language: str) -> bool:
+        return any(map(f" {terms_of_spelling(spelling, language)}".__contains__, self.wanted))
+
+
+def _roughly(text: str) -> str:
+    return fold(text).replace("ue", "u").replace("ae", "a").replace("oe", "o")

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from observations.search.words import telling_words, words
+from observations.search.words import WRITTEN_APART, telling_words, words
 
 SHORTEST_PREFIX = 2
 QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
+APART = re.compile("|".join(rf"(?<=\b{a})[ -](?={b}\b)" for a, b in WRITTEN_APART), re.IGNORECASE)
 PIECE = re.compile(r'(?P<minus>-(?=[^\s-]))?(?:"(?P<phrase>[^"]*)"?|(?P<bare>[^\s"]+))')
 
 
@@ -28,7 +29,7 @@ class Parsed:
 
 def parse(text: str) -> Parsed:
     parsed, joins = Parsed(), False
-    for piece in PIECE.finditer(text.translate(QUOTES)):
+    for piece in PIECE.finditer(APART.sub("", text.translate(QUOTES))):
         if piece[0] in ("OR", "AND"):
             joins = piece[0] == "OR" and bool(parsed.wanted)
             continue

@@ -30,7 +30,7 @@ class Widening:
 
     def select(self, table: Table, as_of: float | None) -> tuple[Selection, Features]:
         """The selection, and the features that this adds for its rows."""
-        selection = Selection(table, self.query, as_of)
+        selection = Selection(table, self.query, as_of, corrects=True)
         if self.query.mode == "text" or not selection.text.wishes:
             return selection, {}
         added = {"role": _inherited(selection)}

@@ -23,10 +23,13 @@ SPELT_OUT = {
     re.compile(r"(?<![^\W_])([a-z])&([a-z])(?![^\W_])"): r"\1and\2",
     re.compile(r"\be-(?=mail|commerce|learning)"): "e",
     re.compile(  # Entwickler*in, infirmier(ère), impiegato/a, the team's
-        r"(?<=[a-z]{3})(?:[*:_·•/.(]-?|-(?=e\b|ere\b|euse\b|trice\b))"
-        r"(?:in|innen|[aeinr]|es|ne|le|ve|ere|[er]?se|euse|t?rice|frau|mann)\b|['’]s\b"
+        r"(?<=[a-z]{3})(?:[*:_·•/.(]-?|-(?=(?:[fnlv]?e|ere|euse|trice)\b))"
+        r"(?:in|innen|[aei]|es|[fnlv]e|ere|[er]?se|euse|t?rice|frau|mann)\b|['’]s\b"
+        r"|(?<=[^\W_]{4}[tnd]e)[*:_·•/.(]-?[nr]\b"  # Angestellte/r, but not Python/R
     ): "",
 }
+MAY_BE_SPELT_OUT = r"[+#♯&]|\.net|e-|cpp"
+WRITTEN_APART = (("front", "end"), ("back", "end"), ("full", "stack"))  # as often as not
 ONE_WORD_NAMES = {
     "cpp": ["cplusplus"],
     **{f"{name}js": [name, "js"] for name in ("node", "react", "vue", "next", "nest", "angular")},
@@ -36,7 +39,8 @@ FILLERS = frozenset(
     "the and of to in an a for with on at as is are be we our you your or that this from by have"
     " der die den dem des und im am zu zum zur mit von fur fuer auf bei oder als ist sind wir sie"
     " du ein eine einen einem einer le la les l d de un une et en au aux pour avec dans sur par ou"
-    " nous vous il lo gli di del della dei delle dell e ed al alla nel nella per con da che".split()
+    " nous vous il lo gli di del della dello dei degli delle dell e ed al alla alle allo agli nel"
+    " nella per con da che".split()
 )
 UMLAUT = r"(?:(?<![aeiouq])u|a|o)"
 TYPED_UMLAUT = re.compile(rf"({UMLAUT})e(?=[^aeiou])")
@@ -62,18 +66,20 @@ ENDINGS = {
         Ending("in innen", "", TRADES),
         Ending("frau frauen leute manner", "mann", "..."),
         Ending("ende enden ender", "er", "..[^w](?<!kal)"),
+        Ending("euse euses eusen", "eur", "..."),
+        Ending("ika", "ikum", "prakt"),
         Ending("s", "", "..[^aeiousn]"),
     ],
     "fr": [
         Ending("euse euses", "eur"),
         Ending("trice trices", "teur"),
-        Ending("iere ieres", "ier"),
+        Ending("ere eres", "er", "..."),
         Ending("enne ennes", "en"),
         Ending("ee ees", "e"),
         Ending("fe fes", "", "chef"),
     ],
     "it": [
-        Ending("iere", "ieri"),
+        Ending("ere era", "eri", "..i|..gn"),
         Ending("trice trici", "tore"),
         Ending("essa esse", "e", "...or"),
         Ending("he hi", "o", "..[cg]"),

@@ -14,6 +14,7 @@ from config.views.pages import is_htmx, needs, render_page
 from observations.export import ads_to_export, csv_lines, json_lines, table_lines
 from observations.search.find import Results, search
 from observations.search.query import MAX_QUERY, BadQuery, F, Filters, Query, TrendQuery, read_query
+from observations.search.spelling import as_meant
 from observations.search.table import current_table
 from observations.search.trend import Week, trend
 from observations.semantic.setup import model_name
@@ -69,9 +70,12 @@ def search_page(request: HttpRequest) -> HttpResponse:
         # The hits and their trend share one look at the index, but no search waits for an embedder.
         with nullcontext() if query.mode == "hybrid" else current_table():
             results = _as_typed_so_far(request, query)
-            weeks = [] if is_next_page else trend(asked(request.GET, TrendQuery))
+            meant = as_meant(request.GET.get("q", ""), results["corrections"])
+            of_hits = asked(request.GET, TrendQuery).model_copy(update={"q": meant})
+            weeks = [] if is_next_page else trend(of_hits)
         context: dict[str, Any] = {
             "results": results,
+            "meant": meant or None,  # for the downloads, which correct nothing
             "hits": _hits(results),
             "facets": _facets(query, results),
         }

@@ -75,3 +75,12 @@ def test_it_downloads_what_the_page_shows(console, jobcache, internet):
 
     assert [len(lines(name)) for name in ("ads.csv", "ads.jsonl", "trend.csv")] == [2, 1, 2]
     assert "Malerin" in lines("ads.csv")[1]
+
+
+def test_it_charts_and_downloads_the_hits_of_a_corrected_word(console, jobcache, internet):
+    publish(jobcache, internet)
+
+    text = console.get("/search/?q=Malrein&canton=BE").text
+
+    assert "By week" in text
+    assert "/search/download/ads.csv?q=malerin&amp;canton=BE" in text

@@ -159,3 +159,12 @@ def test_linked_roles_are_one_hit_until_the_link_is_rejected(jobcache, internet)
 
     links.reject(RoleLink.objects.get().pk, by="test")
     assert ask()["total"] == 2
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it alone visits the row of each hit")
+def test_it_keeps_the_terms_out_of_the_rows(publish):
+    publish(*(saying("Maler", " ".join(f"wort{n}x{m}" for m in range(80))) for n in range(30)))
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT count(DISTINCT (ctid::text::point)[0]) FROM observations_searchtext")
+        assert cursor.fetchone()[0] <= 2  # pages

@@ -28,6 +28,9 @@ FINDS = {
         ("Team", "Teams"),
         ("Verwaltung", "Ver\u00adwaltung"),
         ("verwaltu*", "Verwaltungen"),
+        ("Coiffeur", "Coiffeuse"),
+        ("Praktikum", "Praktika"),
+        ('"Angestellter Verkauf"', "Angestellte/r Verkauf"),
     ],
     "fr": [
         ("développeur", "développeuse"),
@@ -39,6 +42,10 @@ FINDS = {
         ("hôpital", "hôpitaux"),
         ("manoeuvre", "manœuvre"),
         ("Mueller", "Müller"),
+        ("conseiller", "conseillère"),
+        ("boulangère", "boulanger"),
+        ('"chef de projet"', "Chef-fe de projet"),
+        ('"mécanicien de précision"', "mécanicien-ne de précision"),
     ],
     "it": [
         ("sviluppatore", "sviluppatrice"),
@@ -46,6 +53,8 @@ FINDS = {
         ("cuoco", "cuochi"),
         ("qualita", "qualità"),
         ("impiegata", "impiegato/a"),
+        ("ingegnere", "ingegnera"),
+        ('"addetto vendite"', "addetta alle vendite"),
     ],
     "en": [
         ("engineers", "engineering"),
@@ -59,6 +68,12 @@ FINDS = {
         ("R&D", "our R&D."),
         ("Zuerich", "Zurich"),
         ("αθηνα", "Αθήνα"),
+        ("R", "Python/R"),
+        ("R", "Tableau/R"),
+        ("frontend", "Front-End"),
+        ("fullstack", "a Full Stack role"),
+        ("Back End", "backend"),
+        ('"full-stack role"', "a full stack role"),
     ],
 }
 MISSES = [
@@ -68,6 +83,7 @@ MISSES = [
     ("de", "Test", "Du begleitest"),
     ("de", "Bank", "Datenbank"),
     ("en", "Scala", "scale"),
+    ("en", "backend", "back office, to the end"),
     ("en", ".NET", "net salary, example.net"),
 ]
 
@@ -139,6 +155,13 @@ def test_it_corrects_a_word_that_no_ad_has_and_says_so(publish):
     assert found("Astronaut") == []
 
 
+def test_it_corrects_a_word_of_the_prose(publish):
+    publish(saying("Maler", "Wir bieten Vaterschaftsurlaub und Fachtagungen."), "Koch")
+
+    assert ask("vaterschaftsurluab")["corrections"] == {"vaterschaftsurluab": "vaterschaftsurlaub"}
+    assert (found("Fachtagnugen"), found("mieten")) == (["Maler"], [])
+
+
 def test_it_does_not_correct_a_real_word(publish):
     publish("Makler", "Scale Operator")
 
@@ -154,6 +177,22 @@ def test_it_ranks_a_title_above_a_mention_and_explains_the_score(publish):
     matches = [results["matches"][ad["ad_id"]] for ad in results["hits"]]
     assert ["title" in match["features"] for match in matches] == [True, True, False]
     assert all(m["score"] == pytest.approx(sum(m["features"].values())) for m in matches)
+
+
+def test_it_marks_a_mention_however_it_is_spelt(publish):
+    mentions = {"Zuerich": "Zürich,", "strasse": "Straße", "c#": "C#", "Kaufmann": "Kauffrau"}
+    publish(saying("Maler", "In Zürich, an der Straße, mit C# als Kauffrau."))
+
+    for query, mention in mentions.items():
+        [match] = ask(query)["matches"].values()
+        marked = [piece["text"] for piece in match["snippet"] if piece["matches"]]
+        assert [text.rstrip(",.") for text in marked] == [mention.rstrip(",")]
+
+
+def test_it_ranks_by_a_begun_word_and_by_a_name(publish):
+    publish("Maler", saying("Koch", "Beim Maler in Thun."), {"title": "Maurer", "city": "Thun"})
+
+    assert (ranked("male*"), ranked("thun")) == (["Maler", "Koch"], ["Maurer", "Koch"])
 
 
 def test_it_shows_the_words_around_a_mention(publish):
