@@ -55,6 +55,21 @@ def test_a_bad_filter_is_wrong_usage(jobcache, command):
     assert "no known town" in done.err
 
 
+@pytest.mark.parametrize(
+    ("path", "query"),
+    [
+        ("changes", {"kind": "closed"}),
+        ("ads/ad_0", {"asof": "2027-01-01"}),
+        ("lookup", {"lang": "de", "url": "https://acme.example/jobs/1"}),
+    ],
+)
+def test_no_route_ignores_a_filter(api, path, query):
+    response = api(path, **query)
+
+    assert response.status_code == 422
+    assert response.json()["detail"] == f"{next(iter(query))}: there is no such filter"
+
+
 def test_it_needs_a_token(client, store):
     assert client.get("/api/v1/search").status_code == 401
 
@@ -71,6 +86,14 @@ def test_it_exports_what_a_search_finds_as_a_flat_table(publish, jobcache):
     assert (row["salary_min"], row["annual_salary_min"]) == ("2500", "60000")
     assert '\n"Fein", gut' in row["description"]
     assert 30_000 < len(row["description"]) <= 32_767
+
+
+def test_it_neither_exports_nor_counts_another_word_than_the_one_asked_for(publish, jobcache, api):
+    publish({"title": "Maler", "company": "Salzer AG"})
+
+    assert api("search", q="Sulzer").json()["corrections"] == {"sulzer": "salzer"}
+    assert jobcache("export", "-q", "Sulzer").out == ""
+    assert api("search/trend", q="Sulzer").json()["weeks"][-1]["open"] == 0
 
 
 def test_it_queues_a_bad_result_once_with_its_query(publish, jobcache, post):
