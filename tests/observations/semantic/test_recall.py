@@ -1,13 +1,15 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.db import connection
 
-from observations.models import RoleLink
+from observations.models import RoleLink, VectorState
 from observations.roles import links
 from observations.roles.reduction import reduce_roles
 from observations.semantic import nearest, pgvector
+from scraping.fetch.services.embedders import unpacked
 from tests.support.factories import BOARD, FRENCH, jobs
 from tests.support.product import cell
 from tests.support.roles import JOB, ON_SITE, Publisher
@@ -110,6 +112,21 @@ def test_it_never_sends_the_text_of_a_match_to_an_endpoint(kitchen, post, embedd
     calls = len(embedder.requests)
     assert "Koch" in titles(post("match", {"text": "Vreni Huber, Koch"}).json()["matches"])
     assert len(embedder.requests) == calls
+
+
+def test_it_scans_to_the_very_nearest(embedder, publish, monkeypatch):
+    publish(*(f"Koch {letter * 3}" for letter in "abcdefghijklmnop"))
+    monkeypatch.setattr(nearest, "BLOCK", 5)
+    state, scan = VectorState.objects.get(), nearest.Scan()
+    ids, stored = zip(*state.vectors.values_list("entry", "vector"), strict=True)
+    ids, vectors = np.array(ids), unpacked(stored)
+    scan.load(state)
+
+    for vector in vectors:
+        exact = vectors[1:] @ vector
+        best = np.argsort(-exact)[:3]
+        entries, cosines = scan.nearest(state, vector, ids[1:], 3)
+        assert (list(entries), cosines) == (list(ids[1:][best]), pytest.approx(exact[best]))
 
 
 def test_it_finds_with_pgvector_what_the_scan_finds(embedder, publish, monkeypatch):
