@@ -51,6 +51,7 @@ def fill_plain(ads: Ads) -> None:
 
     model = plain_model()
     with connection.schema_editor() as editor:
+        editor.execute(f"DROP TABLE IF EXISTS {model._meta.db_table}")  # of a run that was stopped
         editor.create_model(model)
         editor.deferred_sql.clear()
     for batch in batches(ads, 1000):
