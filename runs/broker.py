@@ -94,11 +94,16 @@ def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
     )
 
 
-@retried
 def heartbeat(session: Session, granted_since: datetime | None = None) -> set[uuid.UUID]:
     """Extend the session's leases, and return those that it still holds."""
     now = timezone.now()
-    session.heartbeat_at = now
+    held = _extend(session, now, granted_since)
+    session.heartbeat_at = now  # only now, since its holder goes by it
+    return held
+
+
+@retried
+def _extend(session: Session, now: datetime, granted_since: datetime | None) -> set[uuid.UUID]:
     Session.objects.filter(pk=session.pk).update(heartbeat_at=now)
     current = session.leases.select_for_update().filter(ended_at=None, expires_at__gt=now)
     if granted_since:
@@ -121,6 +126,8 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     clock: dict[str, object] = {"free_at": free_at}
     if result.cool_down > SHORT_REST:
         clock["cooling_until"] = free_at
+    if result.cost.requests:
+        clock["crawl_delay"] = result.crawl_delay
     if has_reached_its_host(result):
         clock["reached_at"] = now
     RateKey.objects.filter(holder=lease.id).update(holder=None, **clock)
@@ -151,7 +158,7 @@ def take_back(leases: QuerySet[Lease], why: str, *, is_lost: bool) -> None:
     """Queue the leases' tasks again. Whatever their holders send later is refused."""
     problem = Problem(category=Category.LEASE_EXPIRED, message=why)
     locked = leases.filter(ended_at=None).select_for_update(skip_locked=True, of=["self"])
-    for lease in locked.select_related("task", "session__device"):
+    for lease in locked.select_related("task__rate_key", "session__device"):
         task, device = lease.task, lease.session.device
         if task.kind == Kind.CONTRIBUTE:  # nobody else can do it, and nothing has gone wrong
             Lease.objects.filter(pk=lease.pk).update(ended_at=timezone.now())
@@ -163,7 +170,18 @@ def take_back(leases: QuerySet[Lease], why: str, *, is_lost: bool) -> None:
         elif is_lost:
             _count_against(task, problem)
         task.save(update_fields=[*PASSING, "lost_leases", "not_before"])
-        end(lease, Result(), problem, Counter())
+        end(lease, Result(crawl_delay=task.rate_key.crawl_delay), problem, Counter())
+
+
+@retried
+def give_back(lease: Lease, cool_down: float) -> None:
+    """Its result is too late to count, but a rest that the host has asked for still holds."""
+    take_back(Lease.objects.filter(pk=lease.pk), "The lease could not be renewed.", is_lost=False)
+    if cool_down:
+        until = Value(timezone.now() + timedelta(seconds=cool_down))
+        RateKey.objects.filter(key=lease.task.rate_key_id).update(
+            free_at=Greatest(until, "free_at"), cooling_until=Greatest(until, "cooling_until")
+        )
 
 
 def _count_against(task: Task, problem: Problem) -> None:

@@ -6,19 +6,20 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import Q
 from django.utils import timezone
 
 from observations import evidence, feed
-from runs import broker, planner
+from runs import broker, database, planner
 from runs.devices.chores import attend_to_devices
 from runs.devices.matching import not_left_to_others
+from runs.handovers import split_rests
 from runs.messages import message_for
 from runs.models import LEASE_TIME, Lease, Run, Session
 from runs.policy import Refused
@@ -39,6 +40,8 @@ MAX_HOSTS = 200  # a thread each, which mostly waits
 POLL_SECONDS = 0.1
 BUSY_POLL_SECONDS = 0.3  # a task that ends wakes the loop anyway
 CHORE_SECONDS = 1
+# A request that has begun by then reaches its host before the lease can pass to another.
+UNRENEWED_FOR = LEASE_TIME - timedelta(seconds=10)
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Attempt:
     stop: Event = field(default_factory=Event)
     result: Result = field(default_factory=Result)
     bundle: str = ""
+    was_stopped: bool = False
 
 
 class Worker:
@@ -73,37 +77,67 @@ class Worker:
         """Until nothing is due. Once `should_stop`, it only finishes what it has begun."""
         session = start_session()
         run = Run.objects.create(session=session, trigger=self.trigger)
+        is_over = Event()
+        Thread(target=self._watch_leases, args=(session, is_over), daemon=True).start()
         try:
             with closing(open_providers()) as providers:
                 self._loop(session, providers, should_stop)
             feed.sequence()
         finally:
-            for attempt in self._running.values():
-                attempt.stop.set()
+            is_over.set()
+            self._stop_all()
             end_session(session)
             run.tasks, run.tally = self.tasks_done, dict(self.tally)
             run.save()
         return self.tally
 
+    def _watch_leases(self, session: Session, is_over: Event) -> None:
+        """In a thread of its own, since the one that renews them may hang on the database."""
+        while not is_over.wait(CHORE_SECONDS / 2):
+            if timezone.now() - session.heartbeat_at > UNRENEWED_FOR:
+                self._stop_all()
+
+    def _stop_all(self) -> None:
+        for attempt in list(self._running.values()):
+            attempt.stop.set()
+
     def _loop(
         self, session: Session, providers: Providers, should_stop: Callable[[], bool]
     ) -> None:
+        was_cut_off = False
         while True:
-            self._do_chores(session)
-            is_stopping = should_stop()
-            room = 0 if is_stopping else MAX_HOSTS - len(self._running)
-            for lease in islice(broker.grants(session, self.only & self._ours), room):
-                self._start(lease, providers)
-            if not self._running:
-                if is_stopping:
+            try:
+                if was_cut_off:  # perhaps between a grant and the start of its task
+                    unbegun = session.leases.exclude(id__in=list(self._running))
+                    broker.take_back(unbegun, "The database was away.", is_lost=False)
+                    was_cut_off = False
+                if not self._take_a_turn(session, providers, should_stop):
                     return
-                if planner.plan() or undoing.carry_on():
-                    continue
-                if not broker.has_work(self.only):
-                    return
-            with suppress(Empty):
-                pause = BUSY_POLL_SECONDS if self._running else POLL_SECONDS
-                self._submit(session, self._finished.get(timeout=pause))
+            except database.ERRORS:
+                if not (database.is_away() and database.wait_for_return()):
+                    raise
+                was_cut_off = True
+
+    def _take_a_turn(
+        self, session: Session, providers: Providers, should_stop: Callable[[], bool]
+    ) -> bool:
+        """Returns whether there is more to do."""
+        self._do_chores(session)
+        is_stopping = should_stop()
+        room = 0 if is_stopping else MAX_HOSTS - len(self._running)
+        for lease in islice(broker.grants(session, self.only & self._ours), room):
+            self._start(lease, providers)
+        if not self._running:
+            if is_stopping:
+                return False
+            if planner.plan() or undoing.carry_on():
+                return True
+            if not broker.has_work(self.only):
+                return False
+        with suppress(Empty):
+            pause = BUSY_POLL_SECONDS if self._running else POLL_SECONDS
+            self._submit(session, self._finished.get(timeout=pause))
+        return True
 
     def _do_chores(self, session: Session) -> None:
         if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
@@ -122,7 +156,7 @@ class Worker:
             self._chores_done = time.monotonic()
 
     def _start(self, lease: Lease, providers: Providers) -> None:
-        attempt = self._running[lease.id] = Attempt(lease)
+        attempt = Attempt(lease)
         try:
             message = message_for(lease)
         except (LookupError, ValueError) as error:
@@ -131,10 +165,12 @@ class Worker:
             self._finished.put(attempt)
         else:
             Thread(target=self._execute, args=(attempt, message, providers), daemon=True).start()
+        self._running[lease.id] = attempt
 
     def _execute(self, attempt: Attempt, message: Message, providers: Providers) -> None:
         attempt.result = execute(message, providers, attempt.stop)
-        if not attempt.stop.is_set():
+        attempt.was_stopped = attempt.stop.is_set()
+        if not attempt.was_stopped:
             attempt.bundle = evidence.store_bundle(attempt.lease.id, attempt.result.bundle)
         self._finished.put(attempt)
 
@@ -145,11 +181,27 @@ class Worker:
 
     def _submit(self, session: Session, attempt: Attempt) -> None:
         lease = attempt.lease
-        if self._running.pop(lease.id, None) is None:
+        if lease.id not in self._running:
             return
         try:
-            receipt = submit_observation(lease.id, session, attempt.result, attempt.bundle)
-        except (OperationalError, InterfaceError):
+            receipt = None if attempt.was_stopped else self._store(session, attempt)
+            if receipt is None:
+                late, _ = split_rests(lease.task, attempt.result)
+                broker.give_back(lease, late.cool_down)
+        except database.ERRORS:
+            self._finished.put(attempt)  # sent twice, a result changes nothing
+            raise
+        del self._running[lease.id]
+        if receipt:
+            self.tally += receipt.tally
+            self.tasks_done += 1
+            self.on_receipt(lease, receipt)
+
+    def _store(self, session: Session, attempt: Attempt) -> Receipt | None:
+        lease = attempt.lease
+        try:
+            return submit_observation(lease.id, session, attempt.result, attempt.bundle)
+        except database.ERRORS:
             raise
         except Exception as error:
             # This result alone is lost: its task ends as failed, if the lease still allows.
@@ -160,15 +212,12 @@ class Worker:
                 exc_info=not isinstance(error, Refused),
             )
             evidence.discard_if_unused(attempt.bundle)
-            failure = _failure(Category.INTERNAL, f"The result could not be stored: {error}")
-            failure.cost, failure.cool_down = attempt.result.cost, attempt.result.cool_down
+            cause = ScrapeError(Category.INTERNAL, f"The result could not be stored: {error}")
+            failure = attempt.result.as_failure(cause.problem)
             try:
-                receipt = submit_observation(lease.id, session, failure)
+                return submit_observation(lease.id, session, failure)
             except Refused:
-                return
-        self.tally += receipt.tally
-        self.tasks_done += 1
-        self.on_receipt(lease, receipt)
+                return None
 
 
 def _failure(category: Category, message: str) -> Result:

@@ -20,6 +20,7 @@ class RateKey(models.Model):
     free_at = models.DateTimeField(default=timezone.now)
     holder = models.UUIDField(null=True, blank=True, db_index=True)
     cooling_until = models.DateTimeField(default=timezone.now)  # the host asked for a rest
+    crawl_delay = models.FloatField(default=0)  # for after a lease that ends without a result
     reached_at = models.DateTimeField(null=True, blank=True, db_index=True)
     unreachable_at = models.DateTimeField(null=True, blank=True, db_index=True)
 

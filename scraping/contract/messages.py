@@ -227,6 +227,12 @@ class Result(Model):
     crawl_delay: float = 0  # the site's own wish for spacing
     cool_down: float = 0  # seconds for which the rate key must rest
 
+    def as_failure(self, problem: Problem) -> "Result":
+        """Without what was read, but with its cost and all that the host has asked for."""
+        return Result(
+            problem=problem, cost=self.cost, crawl_delay=self.crawl_delay, cool_down=self.cool_down
+        )
+
     @property
     def readings(self) -> list[Reading]:
         found = [*(s.reading for s in self.sightings), *(o.reading for o in self.outcomes)]

@@ -134,7 +134,7 @@ class Runner:
                 if error.code != "too_large" or report.result.problem:
                     return
                 too_large = ScrapeError(Category.TOO_LARGE, str(error)).problem
-                report = wire.Report(result=Result(problem=too_large, cost=result.cost))
+                report = wire.Report(result=result.as_failure(too_large))
             else:
                 self.tally["submitted"] += 1
                 return

@@ -43,6 +43,6 @@ def execute(message: Message, providers: Providers, stop: Event | None = None) -
     except Exception as error:
         logger.exception("A %s task crashed", message.kind)
         crash = ScrapeError(Category.INTERNAL, f"JobCache failed with {type(error).__name__}.")
-        return Result(problem=crash.problem, cost=web.result.cost, cool_down=web.result.cool_down)
+        return web.result.as_failure(crash.problem)
     web.result.bundle = bundles.pack(reader.payloads)
     return web.result
