@@ -79,7 +79,8 @@ def test_it_heads_a_page_with_its_name(root):
         f"/sources/{source.pk}/": "Firm 1",
         f"/admin/observations/observation/{row.pk}/change/": f"{row.ad_id[:11]}… opened",
     }.items():
-        assert html.fromstring(root.get(path).text).xpath("//h1//text()")[-1].strip() == name
+        heading = html.fromstring(root.get(path).text).find(".//h1")
+        assert heading.text_content().strip().endswith(name)
 
 
 def test_it_finds_ads_by_their_words_open_or_closed(root):
