@@ -19,6 +19,7 @@ from runs.models import (
     Session,
     Task,
     Trend,
+    Verification,
 )
 from scraping.admin import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
 from scraping.contract.routing import Route
@@ -113,9 +114,21 @@ class SessionAdmin(LargeTableAdmin):
 
 @admin.register(Device)
 class DeviceAdmin(ReadOnlyAdmin):
-    list_display = ["name", "created_at"]
-    list_filter = ["created_at"]
+    about = "Invite, trust and suspend them on the Devices page."
+    list_display = ["name", "kind", "state", "trust", "cost", "created_at"]
+    list_filter = ["kind", "state"]
     search_fields = ["name"]
+    exclude = ["undone_until"]
+
+
+@admin.register(Verification)
+class VerificationAdmin(LargeTableAdmin):
+    about = "Results of devices that were read again, and what came of it."
+    list_display = ["created_at", "device", "source", "reason", "verdict", "witness", "detail"]
+    list_filter = [OfSource, "reason", "verdict"]
+    list_select_related = ["device", "source", "witness"]
+    search_fields = ["device__name"]
+    exclude = ["file"]
 
 
 @admin.register(Outage)

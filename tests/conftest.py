@@ -92,6 +92,14 @@ def api(store, client):
     return lambda path, **query: client.get(f"/api/v1/{path}", query, headers=headers)
 
 
+@pytest.fixture
+def embedding_model():
+    """The folder of a small real model."""
+    if not (folder := os.environ.get("TEST_EMBEDDING_MODEL")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("TEST_EMBEDDING_MODEL is not set")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def chromium_path():
     path = next(

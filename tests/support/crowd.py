@@ -32,7 +32,7 @@ from scraping.contract.hashing import digest
 from sources.admin.filters import OfSource
 from sources.models import JobSource, Suggestion, Tag
 from sources.services import board_of, draft_source, save_sources
-from tests.support.records import add_derived, add_installation, add_troubles
+from tests.support.records import add_derived, add_devices, add_installation, add_troubles
 
 FORMS = ("jobs.lever.co/{}", "jobs.ashbyhq.com/{}", "{}.recruitee.com", "{}.example/jobs")
 CELLS = {
@@ -64,6 +64,7 @@ def add_crowd(sources, ads_each, reads_each=4):
         _add_ads(some, ads_each, now)
         _add_reads(some, reads_each, now)
     add_troubles(drafts, now)
+    add_devices(drafts, now)
     add_installation(now)
     Replay.objects.bulk_create(Replay(source=s, is_dry=True, last=0) for s in drafts[::4])
     roll_up()
@@ -158,6 +159,7 @@ def console_pages():
         "role": f"/roles/{ad.job.role_id}/",
         "role links": "/review/",
         "replays": "/replay/",
+        "devices": "/devices/",
         "search": "/search/",
         "search for a word": "/search/?q=werkstatt",
         "report": f"/search/report/{ad.pk}/?q=werkstatt",

@@ -39,6 +39,7 @@ class Internet:
     def __init__(self):
         self.boards = {}
         self.pages = {}
+        self.hosts = {}  # one page for all of a host's URLs
         self.sends_etags = False
         self.requests = []
         self.times = []
@@ -66,6 +67,7 @@ class Internet:
     def _find(self, request):
         url = str(request.url)
         page = self.pages.get(url, self.pages.get(url.partition("?")[0]))
+        page = self.hosts.get(request.url.host, page)
         if callable(page):
             page = page(request)
         if isinstance(page, Exception):

@@ -18,7 +18,7 @@ from observations.models import (
     SearchEntry,
     VectorState,
 )
-from runs.models import Alert, Control, Incident, Outage
+from runs.models import Alert, Control, Device, Incident, Outage, Verification
 from scraping.models import ExecutorPause, PageCache, ScrapeRoute
 
 SHIFT = "runs.shifts.shift"
@@ -75,3 +75,18 @@ def add_installation(now):
     task = {"id": uuid4().hex, "name": "shift", "func": SHIFT, "started": now}
     Failure.objects.create(**task, stopped=now, success=False, result="database is locked")
     OrmQ.objects.create(key="jobcache", payload=SignedPackage.dumps(task), lock=now)
+
+
+def add_devices(sources, now):
+    offer = {"browser": True, "tasks": 8, "daily_megabytes": 500}
+    states = {"garage": ("trusted", 20), "attic": ("probation", 4), "cellar": ("suspended", -2)}
+    for name, (state, trust) in states.items():
+        known = {"state": state, "trust": trust, "cost": 1, "enrolled_at": now, "offered": offer}
+        device, _ = Device.objects.get_or_create(kind="remote", name=name, defaults=known)
+        verdict = "refuted" if trust < 0 else "confirmed"
+        Verification.objects.bulk_create(
+            Verification(
+                device=device, source=s, reason="spot check", verdict=verdict, settled_at=now
+            )
+            for s in sources[::3]
+        )

@@ -1,4 +1,3 @@
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -153,10 +152,8 @@ def test_it_finds_with_pgvector_what_the_scan_finds(embedder, publish, monkeypat
     assert one_by_one == by_index == after_too_few == ranked("chef", mode="hybrid")
 
 
-def test_it_works_with_a_real_model(publish, settings, post):
-    if not (folder := os.environ.get("TEST_EMBEDDING_MODEL")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("TEST_EMBEDDING_MODEL is not set")
-    configure(settings, JOBCACHE_EMBEDDER="local", JOBCACHE_EMBEDDING_MODEL=folder)
+def test_it_works_with_a_real_model(publish, settings, post, embedding_model):
+    configure(settings, JOBCACHE_EMBEDDER="local", JOBCACHE_EMBEDDING_MODEL=embedding_model)
     publish(
         {"title": "Physician", "text": "<p>You will examine and treat our patients.</p>"},
         {"title": "Lorry Driver", "text": "<p>You will deliver goods to our shops.</p>" * 40},
