@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -16,6 +16,7 @@ from observations.models import CloseReason, Job, Presence
 from observations.schedule import DAILY
 from scraping import adapters
 from sources.models import JobSource
+from sources.prepared import prepared
 
 MISSES_TO_CLOSE = 2
 SMALLEST_HELD_DROP = 10
@@ -32,17 +33,25 @@ class Watched(NamedTuple):
     job__state: str
 
 
+def _watched(source_id: int) -> QuerySet[Presence]:
+    long_gone = Q(job__state__in=(Job.State.CLOSED, Job.State.ERASED), last_seen__isnull=False)
+    return Presence.objects.filter(~long_gone, source=source_id)
+
+
+@prepared
+def _watched_ids(source_id: int) -> QuerySet[Presence, str]:
+    return _watched(source_id).values_list("listed_id", flat=True)
+
+
 class Roll:
     """A source's jobs, called against a finished listing. The caller saves `source`."""
 
     def __init__(self, source: JobSource, listed: set[str], origin: Origin) -> None:
         self.source, self.listed, self.origin = source, listed, origin
-        long_gone = Q(job__state__in=(Job.State.CLOSED, Job.State.ERASED), last_seen__isnull=False)
-        watched = Presence.objects.filter(~long_gone, source=source.pk)
         self.missing = [
             Watched(*row)
-            for ids in batches(set(watched.values_list("listed_id", flat=True)) - listed)
-            for row in watched.filter(listed_id__in=ids).values_list(*Watched._fields)
+            for ids in batches(set(_watched_ids(source.pk)) - listed)
+            for row in _watched(source.pk).filter(listed_id__in=ids).values_list(*Watched._fields)
         ]
 
     def after_partial_read(self) -> None:

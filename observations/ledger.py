@@ -11,7 +11,7 @@ from django.db.models import Count, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from observations.bulk import write
+from observations.bulk import add_missing, write
 from observations.models import (
     RETIRED,
     Ad,
@@ -133,12 +133,12 @@ class Ledger:
     def save(self) -> None:
         new_jobs = [job for job in self.jobs.values() if job.id not in self._loaded]
         roles = sorted({job.role_id for job in new_jobs})
-        Role.objects.bulk_create([Role(id=role) for role in roles], ignore_conflicts=True)
+        add_missing([Role(id=role) for role in roles])
         write([job for job in self.jobs.values() if self._loaded.get(job.id) != _values(job)])
         write(list(self._changed_ads.values()))
         write(self.history)
         write(self.payloads)
-        Alias.objects.bulk_create(self.aliases.values(), ignore_conflicts=True)
+        add_missing(list(self.aliases.values()))
         write(self.presences)
         for old, new in self.merged.items():
             Presence.objects.filter(job=old).update(job=new)

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
 from runs.models import Control, Task
@@ -12,6 +12,7 @@ from scraping.contract.messages import Result
 from scraping.contract.routing import Route
 from scraping.urls import bare_host, tidy_url
 from sources.audit import Actor, record
+from sources.prepared import prepared
 from sources.transactions import retried
 
 Scope = Control.Scope
@@ -44,7 +45,7 @@ def checked_name(scope: Scope, name: str) -> str:
 
 
 def in_force() -> list[Control]:
-    return [control for control in Control.objects.all() if control.is_in_force]
+    return [control for control in _controls() if control.is_in_force]
 
 
 def stopped_routes() -> dict[Route, Problem]:
@@ -79,7 +80,7 @@ def count_requests(task: Task, result: Result) -> None:
         *((Scope.HOST, name) for name in _host_and_parents(task.rate_key_id)),
     }
     today, requests = timezone.localdate(), result.cost.requests
-    for control in Control.objects.all():
+    for control in _controls():
         if (control.scope, control.name) in applies:
             used = Case(When(day=today, then=F("used") + requests), default=requests)
             Control.objects.filter(pk=control.pk).update(used=used, day=today)
@@ -92,6 +93,11 @@ def covers_host(host: str) -> bool:
 def stops_host(host: str) -> bool:
     names = _host_and_parents(host)
     return any(control.scope == Scope.HOST and control.name in names for control in in_force())
+
+
+@prepared
+def _controls() -> QuerySet[Control]:
+    return Control.objects.all()
 
 
 def _host_and_parents(host: str) -> list[str]:

@@ -1,8 +1,11 @@
 """Put into a lease's message all that its executor needs."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from observations.models import Job, Presence
 from observations.schedule import EARLIEST_SHARE
@@ -17,10 +20,11 @@ from runs.replay import stored_payloads
 from runs.routing import add_routing
 from scraping import adapters
 from scraping.contract.messages import Kind, Message, Progress
-from scraping.models import ROBOTS_SCOPE, PageCache
+from scraping.models import ROBOTS_SCOPE, PageCache, as_entries
 from scraping.urls import origin
 from sources.models import JobSource
 from sources.permissions import permitted_families
+from sources.prepared import prepared
 
 FULL_READ_EVERY = timedelta(days=1)
 JOBS_WORTH_A_WINDOW = 1000
@@ -70,13 +74,23 @@ def _add_listing(message: Message, lease: Lease, source: JobSource) -> None:
     message.board, message.token, message.max_pages = source.board, binding.token, binding.max_pages
     if is_continued(lease):
         message.progress = Progress.model_validate(so_far["progress"])
-    # A job that comes back, or that another revision listed, is reported as if it were new.
-    listed = Presence.objects.filter(source=source.pk, last_seen=None, revision=binding.revision)
-    message.known = dict(listed.values_list("listed_id", "fingerprint"))
+    message.known = dict(_fingerprints(source.pk, binding.revision))
     if binding.cached_by == reader:
-        message.cache = PageCache.objects.filter(scope=binding.cache_scope).entries()
+        message.cache = as_entries(_cached_pages(binding.cache_scope, timezone.now()))
     if len(message.known) >= JOBS_WORTH_A_WINDOW and lease.task.priority != Priority.WAITED_FOR:
         message.since = _window_start(source, lease.granted_at)
+
+
+@prepared
+def _fingerprints(source_id: int, revision: int) -> QuerySet[Presence, tuple[str, str]]:
+    """A job that comes back, or that another revision listed, is reported as if it were new."""
+    listed = Presence.objects.filter(source=source_id, last_seen=None, revision=revision)
+    return listed.values_list("listed_id", "fingerprint")
+
+
+@prepared
+def _cached_pages(scope: str, now: datetime) -> QuerySet[PageCache, tuple[str, Any]]:
+    return PageCache.objects.filter(scope=scope).fresh(now)
 
 
 def _window_start(source: JobSource, now: datetime) -> datetime | None:

@@ -1,6 +1,6 @@
 """Tell this machine's being offline from a source's being down."""
 
-from django.db.models import F, Max, Q
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from runs.models import Outage, RateKey, ScrapeEvent
@@ -8,6 +8,7 @@ from scraping.contract.errors import Category
 from scraping.contract.messages import Result
 from scraping.urls import site
 from sources.models import Binding, JobSource
+from sources.prepared import prepared
 
 UNRELATED_SITES = 3
 
@@ -27,7 +28,7 @@ def note_connection(rate_key: str, result: Result) -> bool:
     # Only its first failure counts, or hosts that are dead for good would be an outage for ever.
     was_up = Q(unreachable_at=None) | Q(unreachable_at__lte=F("reached_at"))
     RateKey.objects.filter(was_up, key=rate_key).update(unreachable_at=timezone.now())
-    if Outage.objects.filter(ended_at=None).exists():
+    if _open_outages():
         return True
     last_success = RateKey.objects.aggregate(at=Max("reached_at"))["at"]
     # Only hosts that once answered count: a list of mistyped domains is no outage.
@@ -45,8 +46,13 @@ def note_connection(rate_key: str, result: Result) -> bool:
     return True
 
 
+@prepared
+def _open_outages() -> QuerySet[Outage]:
+    return Outage.objects.filter(ended_at=None)
+
+
 def _end_outage() -> None:
-    for outage in Outage.objects.filter(ended_at=None):
+    for outage in _open_outages():
         outage.ended_at = timezone.now()
         outage.save()
         missed = ScrapeEvent.objects.filter(

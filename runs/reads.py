@@ -1,7 +1,7 @@
 """End a Read: judge the source by it, close what it shows to be gone, and plan the next."""
 
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import BigIntegerField
 
@@ -14,6 +14,7 @@ from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Progress, Result, Verdict
 from scraping.models import PageCache
 from sources.models import Binding, JobSource
+from sources.prepared import Update, prepared_update
 
 SOURCE_COLUMNS = (
     "last_read",
@@ -102,8 +103,13 @@ def _call_the_roll(
 
 
 def _plan_next_read(source: JobSource, origin: Origin, wait: timedelta) -> None:
+    _set_next_read(source.pk, origin.now + wait)
+
+
+@prepared_update
+def _set_next_read(source_id: int, moment: datetime) -> Update:
     # Unless someone has asked for another read since this one began.
-    Binding.objects.filter(source=source, urgent=False).update(next_read_at=origin.now + wait)
+    return Binding.objects.filter(source=source_id, urgent=False), {"next_read_at": moment}
 
 
 def _held(source: JobSource) -> Problem | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from observations.batching import batches
@@ -28,6 +29,7 @@ from scraping.contract.messages import Kind, Outcome, Result, Sighting
 from scraping.contract.routing import Route
 from scraping.models import ROBOTS_SCOPE, PageCache
 from sources.models import Binding, JobSource
+from sources.prepared import prepared
 
 ADS_PER_TRANSACTION = 200
 READS = (Kind.DISCOVER, Kind.FETCH_DETAIL)
@@ -131,17 +133,14 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
 def _enter(submission: Submission) -> tuple[Lease, Origin]:
     """Lock the lease, and make sure that it is current and that the result keeps to its task."""
     now, session = timezone.now(), submission.session
-    mine = Lease.objects.filter(id=submission.lease_id, session=session)
-    lease = next(iter(mine.select_for_update(of=["self"]).select_related("task")), None)
+    lease = next(iter(_lock_lease(submission.lease_id, session.pk)), None)
     if lease and lease.submitted:
         raise AlreadySubmitted
     if lease is None or lease.ended_at or lease.expires_at <= now:
         raise Refused("The lease has expired, or is not the caller's.")
     lease.session, task = session, lease.task
     if task.source_id:
-        # A full lock would hold up whoever has its binding and adds a row that refers to it.
-        sources = JobSource.objects.select_for_update(of=["self"], no_key=True)
-        task.source = sources.select_related("binding").get(pk=task.source_id)
+        [task.source] = _lock_source(task.source_id)
     if not session.device.is_server:  # locked, so that no write follows its suspension
         session.device = Device.objects.select_for_update(no_key=True).get(pk=session.device_id)
         if not session.device.may_work:
@@ -159,6 +158,19 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         changes=submission.changes,
     )
     return lease, origin
+
+
+@prepared
+def _lock_lease(lease_id: UUID, session_id: int) -> QuerySet[Lease]:
+    mine = Lease.objects.filter(id=lease_id, session=session_id)
+    return mine.select_for_update(of=["self"]).select_related("task")
+
+
+@prepared
+def _lock_source(source_id: int) -> QuerySet[JobSource]:
+    # A full lock would hold up whoever has its binding and adds a row that refers to it.
+    sources = JobSource.objects.select_for_update(of=["self"], no_key=True)
+    return sources.select_related("binding").filter(pk=source_id)
 
 
 def _check(submission: Submission, lease: Lease, now: datetime) -> None:

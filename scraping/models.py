@@ -1,5 +1,6 @@
-from collections.abc import Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -9,10 +10,16 @@ from scraping.contract.messages import CacheEntry
 ROBOTS_SCOPE = "robots"
 
 
+def as_entries(rows: Iterable[tuple[str, Any]]) -> dict[str, CacheEntry]:
+    return {key: CacheEntry.model_validate(entry) for key, entry in rows}
+
+
 class PageCacheQuerySet(models.QuerySet["PageCache"]):
     def entries(self) -> dict[str, CacheEntry]:
-        fresh = self.filter(expires_at__gt=timezone.now()).values_list("key", "entry")
-        return {key: CacheEntry.model_validate(entry) for key, entry in fresh}
+        return as_entries(self.fresh(timezone.now()))
+
+    def fresh(self, now: datetime) -> "models.QuerySet[PageCache, tuple[str, Any]]":
+        return self.filter(expires_at__gt=now).values_list("key", "entry")
 
     def remember(self, scope: str, entries: Mapping[str, CacheEntry]) -> None:
         now = timezone.now()
