@@ -1,6 +1,7 @@
 """Ads as text, one line at a time."""
 
 import csv
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from io import StringIO
 from typing import Any
@@ -33,6 +34,7 @@ PARTS = {
 }
 PLACE_PARTS = ("city", "canton", "country")
 LONGEST_CELL = 32_000  # Excel spills a cell of more than 32,767 characters into the next row
+SPOILT_AS_A_NUMBER = re.compile(r"0\d+|\d{16,}")  # a spreadsheet keeps 15 digits and no first zero
 
 
 def ads_to_export(filters: Filters) -> Iterator[Json]:
@@ -82,6 +84,8 @@ def _flat(ad: Json) -> Json:
     pay: Any = annual_pay(ad["fields"]) or {}
     row |= {f"annual_salary_{part}": pay.get(part) for part in AnnualPay.__annotations__}
     row["sources"] = "; ".join(ad.get("sources", []))
+    if SPOILT_AS_A_NUMBER.fullmatch(row["source_job_id"] or ""):
+        row["source_job_id"] = f"'{row['source_job_id']}"
     if len(description := row["description"] or "") > LONGEST_CELL:
         row["description"] = description[:LONGEST_CELL] + "…"
     return row

@@ -88,6 +88,14 @@ def test_it_exports_what_a_search_finds_as_a_flat_table(publish, jobcache):
     assert 30_000 < len(row["description"]) <= 32_767
 
 
+def test_it_keeps_a_spreadsheet_from_rounding_a_job_id(publish, jobcache):
+    publish({"id": 12345678901234567}, {"id": 5001})
+
+    rows = csv.DictReader(StringIO(jobcache("export", "--format", "csv").out, newline=""))
+
+    assert {row["source_job_id"] for row in rows} == {"'12345678901234567", "5001"}
+
+
 def test_it_neither_exports_nor_counts_another_word_than_the_one_asked_for(publish, jobcache, api):
     publish({"title": "Maler", "company": "Salzer AG"})
 
