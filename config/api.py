@@ -142,7 +142,7 @@ def no_embedder(request: HttpRequest, exception: Unavailable) -> HttpResponse:
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, exception: ValidationError) -> HttpResponse:
     reasons = (f"{_field(found['loc'])}: {found['msg']}" for found in exception.errors)
-    return error(422, "; ".join(reasons), "invalid")
+    return error(422, "; ".join(reasons).replace("Value error, ", ""), "invalid")
 
 
 def _field(location: tuple[str | int, ...]) -> str:

@@ -10,6 +10,21 @@ from observations.search.words import LANGUAGES, stem, without_typed_umlauts
 # A prefix may reach into an ending that the stem lacks: `engineeri*`, `verwaltu*`.
 ENDINGS = "ing ers ern erin ung ungen heit keit lich isch ation ement ance ence eur euse".split()
 ENDINGS += "ator ateur ical ity ite ive ist able azione atore mento".split()
+# An ad's place has its local name.
+OTHER_NAMES = {
+    "geneve": "genf geneva ginevra",
+    "zurich": "zurigo",
+    "basel": "bale basle basilea",
+    "bern": "berne berna",
+    "luzern": "lucerne lucerna",
+    "lausanne": "losanna",
+    "neuchatel": "neuenburg",
+    "chur": "coire coira",
+    "schaffhausen": "schaffhouse sciaffusa",
+    "solothurn": "soleure soletta",
+    "zug": "zoug zugo",
+}
+LOCAL_NAMES = {other: local for local, others in OTHER_NAMES.items() for other in others.split()}
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,8 @@ def _terms(expression: Expression) -> list[Term]:
 
 def _word(word: str, field: Field) -> AnyOf:
     choices: list[Expression] = [Term(field + term) for term in spellings_of(word)]
+    if word in LOCAL_NAMES:
+        choices.append(_word(LOCAL_NAMES[word], field))
     # `Softwareentwickler` finds `Software-Entwickler`. In a long text, two parts may be unrelated.
     if field != Field.NAMES and (parts := split(word)):
         choices.append(AllOf(tuple(_word(part, Field.TITLE) for part in parts)))

@@ -44,6 +44,9 @@ class Counter:
         column = self.table.texts[name]
         names, counts = column.names(), column.count(self.alone)
         rows, codes = column.pairs(self.sharing)
+        if name in ("company", "industry"):  # `MUELLER` and `Müller` are one
+            firsts = filters.first_spellings(column)
+            counts, codes = np.bincount(firsts, counts, len(names)).astype(np.intp), firsts[codes]
         if len(rows):
             pairs = _distinct(self.table.roles[rows].astype(np.int64) * len(names) + codes)
             counts += np.bincount(pairs % len(names), minlength=len(names))

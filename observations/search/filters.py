@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import count
 
 import numpy as np
 
-from observations.search.columns import Ints, Mask
+from observations.search.columns import Column, Ints, Mask
 from observations.search.query import BadQuery, Filters, salary_range, workload_range
 from observations.search.table import Table
 from observations.search.words import without_typed_umlauts, words
@@ -63,6 +64,12 @@ def is_younger(table: Table, rows: Ints, days: int, now: float) -> Mask:
 def named(table: Table, name: str, rows: Ints, wanted: list[str]) -> Mask:
     column, keys = table.texts[name], set(map(name_key, wanted))
     return column.has([key in keys for key in column.derived(name_key).all()], rows)
+
+
+def first_spellings(column: Column) -> Ints:
+    """For each value, the code of the first that `named` takes for the same."""
+    keys, firsts = column.derived(name_key).all(), dict[str, int]()
+    return np.fromiter(map(firsts.setdefault, keys, count()), np.intp, len(keys))
 
 
 def name_key(name: str) -> str:

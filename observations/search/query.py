@@ -109,7 +109,7 @@ class Filters(BaseModel):
         ", ".join(get_args(EmploymentType))
     )
     seniority: Annotated[list[Seniority], CODES] = _list(", ".join(get_args(Seniority)))
-    skills: Annotated[list[Name], NAMES] = _list("A skill that the ad names, such as Python")
+    skills: Annotated[list[Name], CODES] = _list("A skill that the ad names, such as Python")
     industry: Annotated[list[Name], NAMES] = _list("Such as Banking")
     company: Annotated[list[Name], NAMES] = _list("Its name, with or without the legal form")
     source: Annotated[list[Name], NAMES] = _list("A source's id or URL")

@@ -1,6 +1,7 @@
 """What a person types. Any text is a query: what is no operator is a word."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from observations.search.words import WRITTEN_APART, telling_words, words
@@ -8,6 +9,8 @@ from observations.search.words import WRITTEN_APART, telling_words, words
 SHORTEST_PREFIX = 2
 QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
 APART = re.compile("|".join(rf"(?<=\b{a})[ -](?={b}\b)" for a, b in WRITTEN_APART), re.IGNORECASE)
+GENDERS = re.compile(r"\b[mwfhdx](?:/[mwfhdx]){1,2}\b", re.IGNORECASE)  # of a pasted title: m/w/d
+NOT = re.compile(r'(?<!\S)NOT +(?=(?:[^"]*"[^"]*")*[^"]*$)')  # outside quotes
 PIECE = re.compile(r'(?P<minus>-(?=[^\s-]))?(?:"(?P<phrase>[^"]*)"?|(?P<bare>[^\s"]+))')
 
 
@@ -27,9 +30,14 @@ class Parsed:
     is_void: bool = False  # something was typed, but no word that an ad is found by
 
 
+def pieces(text: str) -> Iterator[re.Match[str]]:
+    text = APART.sub("", GENDERS.sub("", text.translate(QUOTES)))
+    return PIECE.finditer(NOT.sub("-", text))
+
+
 def parse(text: str) -> Parsed:
     parsed, joins = Parsed(), False
-    for piece in PIECE.finditer(APART.sub("", text.translate(QUOTES))):
+    for piece in pieces(text):
         if piece[0] in ("OR", "AND"):
             joins = piece[0] == "OR" and bool(parsed.wanted)
             continue

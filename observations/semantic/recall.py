@@ -11,7 +11,7 @@ from observations.search.find import ads_of_entries
 from observations.search.query import SimilarQuery
 from observations.search.ranking import best_first
 from observations.search.selection import Selection
-from observations.search.syntax import PIECE, QUOTES, parse
+from observations.search.syntax import parse, pieces
 from observations.search.table import Table, current_table
 from observations.semantic.chunks import passages
 from observations.semantic.nearest import cosines
@@ -37,8 +37,8 @@ def vector_of_query(typed: str) -> Vectors | None:
     model = required_model()
     if not parse(typed).wanted:
         return None
-    pieces = [piece for piece in PIECE.finditer(typed.translate(QUOTES)) if not piece["minus"]]
-    wanted = [p["phrase"] or p["bare"] or "" for p in pieces if p[0] not in ("OR", "AND")]
+    kept = [piece for piece in pieces(typed) if not piece["minus"]]
+    wanted = [p["phrase"] or p["bare"] or "" for p in kept if p[0] not in ("OR", "AND")]
     return query_vector(model, " ".join(wanted).replace("*", ""))
 
 

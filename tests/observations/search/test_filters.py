@@ -151,3 +151,18 @@ def test_its_pages_neither_skip_nor_repeat_while_ads_come_and_go(publish, clock)
 
     assert ask(status="closed")["total"] == 1
     assert sorted(int(url.rpartition("/")[2]) for url in seen) == [job.id for job in old]
+
+
+def test_it_counts_the_spellings_of_a_company_as_the_filter_finds_them(publish):
+    publish(*({"company": name} for name in ("Müller AG", "MUELLER GmbH", "Meier AG")))
+
+    counts = ask()["facets"]["company"]
+
+    assert [count["count"] for count in counts] == [2, 1]
+    assert [ask(company=count["value"])["total"] for count in counts] == [2, 1]
+
+
+def test_it_takes_skills_with_commas(publish):
+    publish("Entwickler Python und SQL", "Entwickler Python")
+
+    assert ask(skills="python, sql")["total"] == 1

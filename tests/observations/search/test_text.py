@@ -30,6 +30,8 @@ FINDS = {
         ("verwaltu*", "Verwaltungen"),
         ("Coiffeur", "Coiffeuse"),
         ("Praktikum", "Praktika"),
+        ("Gärtner (m/w/d)", "Gärtnerin"),
+        ("Genf", "Genève"),
         ('"Angestellter Verkauf"', "Angestellte/r Verkauf"),
     ],
     "fr": [
@@ -134,7 +136,7 @@ def test_it_reads_phrases_exclusions_and_choices(publish):
     assert found("machine learning") == ["A", "B"]
     assert found('"machine learning"') == found("«machines learn»") == ["A"]
     assert found('machine -"machine learning"') == ["B"]
-    assert found("-machine") == ["C"]
+    assert found("-machine") == found("will AND NOT machine") == ["C"]
     assert found('bread OR "machine learning"') == ["A", "C"]
     assert found("bread - the bake") == ["C"]
 
