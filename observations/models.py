@@ -505,9 +505,6 @@ class Tombstone(models.Model):
     id = models.CharField(primary_key=True, max_length=32)
     is_job = models.BooleanField(default=False)  # it is the job's own id
 
-    class Meta:
-        default_permissions = ()
-
     def __str__(self) -> str:
         return self.id
 
@@ -518,9 +515,6 @@ class StaleBundle(models.Model):
     name = models.CharField(max_length=100)
     is_erasure = models.BooleanField(default=False)
     failures = models.PositiveIntegerField(default=0)
-
-    class Meta:
-        default_permissions = ()
 
     def __str__(self) -> str:
         return self.name
@@ -543,7 +537,7 @@ class Upkeep(models.Model):
     erased_at = models.DateTimeField(null=True, blank=True)  # while its words may be in the file
 
     class Meta:
-        default_permissions = ()
+        verbose_name_plural = "upkeep"
 
     def __str__(self) -> str:
         return f"Swept until {self.swept_until}"

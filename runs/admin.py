@@ -10,6 +10,7 @@ from runs.models import (
     Device,
     Incident,
     Lease,
+    Node,
     Outage,
     RateKey,
     Replay,
@@ -119,6 +120,15 @@ class DeviceAdmin(ReadOnlyAdmin):
     list_filter = ["kind", "state"]
     search_fields = ["name"]
     exclude = ["undone_until"]
+
+
+@admin.register(Node)
+class NodeAdmin(ReadOnlyAdmin):
+    about = "Each `jobcache up` that is running."
+    list_display = ["name", "role", "port", "workers", "heartbeat_at"]
+    list_filter = ["role"]
+    search_fields = ["name"]
+    exclude = ["setup", "machine"]
 
 
 @admin.register(Verification)

@@ -1,3 +1,3 @@
-from observations.admin import ads, derived
+from observations.admin import ads, derived, upkeep
 
-__all__ = ["ads", "derived"]
+__all__ = ["ads", "derived", "upkeep"]

@@ -33,9 +33,6 @@ class Node(models.Model):
 
     objects = NodeQuerySet.as_manager()
 
-    class Meta:
-        default_permissions = ()
-
     def __str__(self) -> str:
         return f"{self.name} (role {self.role}, process {self.pid})"
 

@@ -122,7 +122,8 @@ def test_it_never_shows_an_employers_token(crowd, console):
 
 def test_it_has_a_page_for_every_table_but_the_private_ones():
     ours = {model for model in apps.get_models() if model._meta.app_label in SHARED_APPS}
-    assert {model.__name__ for model in ours - set(admin.site._registry)} == {"Resume", "Import"}
+    private = {"Resume", "Import", "Contribution"}
+    assert {model.__name__ for model in ours - set(admin.site._registry)} == private
 
 
 def test_it_searches_every_table(crowd, operator, client):

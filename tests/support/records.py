@@ -16,9 +16,12 @@ from observations.models import (
     Reduction,
     RoleKey,
     SearchEntry,
+    StaleBundle,
+    Tombstone,
+    Upkeep,
     VectorState,
 )
-from runs.models import Alert, Control, Device, Incident, Outage, Verification
+from runs.models import Alert, Control, Device, Incident, Node, Outage, Verification
 from scraping.models import ExecutorPause, PageCache, ScrapeRoute
 
 SHIFT = "runs.shifts.shift"
@@ -69,7 +72,12 @@ def add_installation(now):
     ExecutorPause.objects.create(
         route="jina", until=now, category="needs_setup", reason="Jina Reader has no credit left."
     )
-    for model in (Feed, Reduction):
+    Node.objects.create(
+        name="web-1", pid=7, role="web", port=8000, workers=0, heartbeat_at=now - timedelta(hours=1)
+    )
+    Tombstone.objects.create(id=uuid4().hex, is_job=True)
+    StaleBundle.objects.create(name=f"2027/01/02/{uuid4().hex}.zst", failures=2)
+    for model in (Feed, Reduction, Upkeep):
         model.objects.get_or_create(pk=1)
     Schedule.objects.create(name="crowd", func=SHIFT, schedule_type="I", minutes=1)
     task = {"id": uuid4().hex, "name": "shift", "func": SHIFT, "started": now}
