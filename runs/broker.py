@@ -21,21 +21,25 @@ from runs.outages import has_reached_its_host
 from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Kind, Result
 from sources.models import JobSource
+from sources.prepared import Update, prepared, prepared_update
 
 # A task that keeps killing its holder backs off, like any other failure.
 FREE_LOST_LEASES = 2
 SHORT_REST = 5  # seconds; a wait this short is spacing, not a back-off
 EVERYTHING = Q()
 CANDIDATES = 200
+Candidate = tuple[int, str, str]  # a task's id, its rate key and what it needs
 
 
-def ready_tasks(only: Q = EVERYTHING, *, for_server: bool = True) -> QuerySet[Task]:
+def ready_tasks(only: Q = EVERYTHING) -> QuerySet[Task]:
     """Queued tasks that wait for nothing but their rate key."""
-    now = timezone.now()
+    return _ready(timezone.now(), only & controls.allowed_tasks(), for_server=True)
+
+
+def _ready(now: datetime, wanted: Q, *, for_server: bool) -> QuerySet[Task]:
     is_import = Q(priority=Priority.WAITED_FOR, kind=Kind.FETCH_DETAIL)
     return Task.objects.filter(
-        only,
-        controls.allowed_tasks(),
+        wanted,
         Q(source=None) | Q(source__paused=False) | is_import,
         Q(reserved_until=None) | Q(reserved_until__lte=now) if for_server else EVERYTHING,
         state=Task.State.QUEUED,
@@ -55,12 +59,11 @@ def grant(session: Session, only: Q = EVERYTHING) -> Lease | None:
 
 def grants(session: Session, only: Q = EVERYTHING) -> Iterator[Lease]:
     """For each rate key that is free, a lease on its most urgent task."""
-    ready = ready_tasks(only, for_server=session.device.is_server)
-    free = ready.filter(rate_key__free_at__lte=timezone.now())
-    candidates = free.order_by("priority", "not_before").values_list("pk", "rate_key", "needs")
-    tried: set[str] = set()
+    now, for_server = timezone.now(), session.device.is_server
+    wanted, tried = only & controls.allowed_tasks(), set[str]()
     while True:
-        rows = list(candidates[:CANDIDATES])
+        is_usual = for_server and wanted == EVERYTHING
+        rows = _usual_candidates(now) if is_usual else list(_candidates(now, wanted, for_server))
         for task_id, key, needs in rows:
             if key not in tried:
                 tried.add(key)
@@ -68,19 +71,38 @@ def grants(session: Session, only: Q = EVERYTHING) -> Iterator[Lease]:
                     yield lease
         if len(rows) < CANDIDATES:
             return
-        candidates = candidates.exclude(rate_key__in={key for _, key, _ in rows})
+        wanted &= ~Q(rate_key__in={key for _, key, _ in rows})
+
+
+def _candidates(now: datetime, wanted: Q, for_server: bool) -> QuerySet[Task, Candidate]:
+    free = _ready(now, wanted, for_server=for_server).filter(rate_key__free_at__lte=now)
+    in_turn = free.order_by("priority", "not_before")
+    return in_turn.values_list("pk", "rate_key", "needs")[:CANDIDATES]
+
+
+@prepared
+def _usual_candidates(now: datetime) -> QuerySet[Task, Candidate]:
+    return _candidates(now, EVERYTHING, for_server=True)
+
+
+@prepared
+def _lock_if_queued(task_id: int, needs: str) -> QuerySet[Task]:
+    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED, needs=needs)
+    return queued.select_for_update(skip_locked=True, of=["self"]).select_related("source__binding")
+
+
+@prepared_update
+def _hold_if_free(key: str, now: datetime, holder: uuid.UUID, until: datetime) -> Update:
+    return RateKey.objects.filter(key=key, free_at__lte=now), {"holder": holder, "free_at": until}
 
 
 @retried
 def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
     """Nothing, if another worker was faster to the task or to its rate key."""
     now, lease_id = timezone.now(), uuid.uuid4()
-    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED, needs=needs)
-    locked = queued.select_for_update(skip_locked=True, of=["self"])
-    if not (task := next(iter(locked.select_related("source__binding")), None)):
+    if not (task := next(iter(_lock_if_queued(task_id, needs)), None)):
         return None
-    key = RateKey.objects.filter(key=task.rate_key_id, free_at__lte=now)
-    if not key.update(holder=lease_id, free_at=_after_spacing(now + LEASE_TIME)):
+    if not _hold_if_free(task.rate_key_id, now, lease_id, _after_spacing(now + LEASE_TIME)):
         return None
     task.state = Task.State.LEASED
     task.save(update_fields=["state"])

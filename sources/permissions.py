@@ -1,14 +1,17 @@
 """An operator's word that a site whose terms restrict reading has allowed it."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from sources.audit import Actor, record
 from sources.models import Binding, Family
+from sources.prepared import prepared
 from sources.transactions import retried
 
 
-def permitted_families() -> list[str]:
-    return list(Family.objects.exclude(permission="").values_list("name", flat=True))
+@prepared
+def permitted_families() -> QuerySet[Family, str]:
+    return Family.objects.exclude(permission="").values_list("name", flat=True)
 
 
 @retried

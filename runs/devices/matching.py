@@ -1,19 +1,20 @@
 """Which tasks a device is able and trusted to run, and who is asked first."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache, reduce
 from operator import or_
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from observations.models import VectorState
-from runs.models import Device, Lease, Session, Task
+from runs.models import LEASE_TIME, Device, Lease, Session, Task
 from scraping import adapters
 from scraping.adapters.base import Authority
 from scraping.contract.messages import Kind
 from scraping.contract.routing import Route
+from sources.prepared import prepared
 
 Needs = Task.Needs
 
@@ -79,8 +80,13 @@ def not_left_to_others(device: Device) -> Q:
 
 
 def live_devices() -> list[Device]:
-    sessions = Session.objects.live().filter(device__kind=Device.Kind.REMOTE)
-    return list(Device.objects.filter(pk__in=sessions.values("device")))
+    return _remote_devices_heard_since(timezone.now() - LEASE_TIME)
+
+
+@prepared
+def _remote_devices_heard_since(moment: datetime) -> QuerySet[Device]:
+    sessions = Session.objects.heard_since(moment).filter(device__kind=Device.Kind.REMOTE)
+    return Device.objects.filter(pk__in=sessions.values("device"))
 
 
 def has_a_trusted_browser() -> bool:

@@ -1,6 +1,6 @@
 """Who executes tasks, and how far their word counts."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.db import models
@@ -87,7 +87,10 @@ class Device(models.Model):
 
 class SessionQuerySet(models.QuerySet["Session"]):
     def live(self) -> "SessionQuerySet":
-        return self.filter(ended_at=None, heartbeat_at__gt=timezone.now() - LEASE_TIME)
+        return self.heard_since(timezone.now() - LEASE_TIME)
+
+    def heard_since(self, moment: datetime) -> "SessionQuerySet":
+        return self.filter(ended_at=None, heartbeat_at__gt=moment)
 
 
 class Session(models.Model):
