@@ -34,8 +34,14 @@ class Child:
         self.start()
 
     def start(self) -> None:
+        # glibc would keep a heap for each thread, and in each what its largest search once took.
+        environment = {"MALLOC_ARENA_MAX": "1", **os.environ}
         self.process = subprocess.Popen(
-            self.command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True
+            self.command,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=sys.stderr,
+            start_new_session=True,
         )
 
     @property
