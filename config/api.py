@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.admin.views.decorators import staff_member_required
+from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from ninja import NinjaAPI, Swagger
@@ -27,6 +28,7 @@ from observations.mcp import api as mcp
 from observations.search import api as search
 from observations.search.query import BadQuery
 from observations.semantic.setup import Unavailable
+from runs import database
 from runs.api import contributions, devices, imports
 from scraping.urls import BadURL
 from sources import api as resumes
@@ -137,6 +139,16 @@ def bad_query(request: HttpRequest, exception: BadQuery) -> HttpResponse:
 @api.exception_handler(Unavailable)
 def no_embedder(request: HttpRequest, exception: Unavailable) -> HttpResponse:
     return error(503, str(exception), "unavailable")
+
+
+@api.exception_handler(InterfaceError)
+@api.exception_handler(OperationalError)
+def no_database(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not database.is_away():
+        raise exception
+    response = error(503, "The database does not answer. Try again shortly.", "unavailable")
+    response["Retry-After"] = "5"
+    return response
 
 
 @api.exception_handler(ValidationError)

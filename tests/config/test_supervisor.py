@@ -1,6 +1,8 @@
-"""`up` goes on by itself when any of its processes is killed."""
+"""`up` goes on by itself when any of its processes is killed, or the database restarts."""
 
 from contextlib import contextmanager
+
+import httpx
 
 from tests.support.factories import BOARD, jobs
 from tests.support.processes import child, children, descendants, kill, processes
@@ -35,3 +37,21 @@ def test_it_leaves_no_orphans_when_killed_together_with_its_children(installed):
             wait_until(lambda: not started.keys() & processes().keys(), 20)
         finally:
             kill(*started.keys() & processes().keys())
+
+
+def test_it_answers_503_without_its_database_and_as_before_once_that_is_back(installed, postgres):
+    installed.env["DATABASE_URL"], port = postgres.database(), free_port()
+    headers = {"Authorization": f"Bearer {installed('token', 'tests').out.strip()}"}
+
+    def ask():
+        return httpx.get(f"http://127.0.0.1:{port}/api/v1/changes", headers=headers, timeout=120)
+
+    with installed.started("up", "--role", "web", "--port", port) as process:
+        process.stdout.readline()
+        assert ask().status_code == 200
+        postgres.stop()
+        refused = ask()
+        postgres.start()
+        assert [ask().status_code for _ in range(20)] == [200] * 20
+    assert (refused.status_code, refused.json()["code"]) == (503, "unavailable")
+    assert refused.headers["Retry-After"]
