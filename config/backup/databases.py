@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from django.apps import apps
 from django.core.management import CommandError
 from django.db import connection, transaction
 
 from config.backup.tables import quoted
+from observations.batching import batches
 from observations.files import drafted
 
 
@@ -77,7 +78,8 @@ class SQLite(Database):
         marks = ", ".join(["%s"] * len(columns))
         sql = f"INSERT INTO {quoted([table])} ({quoted(columns)}) VALUES ({marks})"
         with connection.cursor() as cursor:
-            cursor.executemany(sql, cast(Any, rows))  # it streams
+            for some in batches(rows):  # Django holds on to all that one call is given
+                cursor.executemany(sql, some)
 
     def last_id(self, table: str, column: str) -> int:
         return int(_run("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table)[0][0] or 0)

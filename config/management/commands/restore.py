@@ -2,6 +2,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 from django.db import DatabaseError
@@ -44,9 +45,9 @@ class Command(StoreCommand):
         restore_store(archive, replace=replace)
         try:
             restore_evidence(archive)
-        except OSError as error:
+        except (OSError, SuspiciousOperation) as error:  # the latter for a name outside its folder
             raise CommandError(
-                f"The store is restored, but not its evidence: {error.strerror or error}."
+                f"The store is restored, but not its evidence: {error}."
                 " To have that too, mend it and restore again with --replace."
             ) from None
         with suppress(DatabaseError):  # the store has noted what is left to do
