@@ -337,6 +337,16 @@ def test_it_takes_the_words_out_of_sqlites_files(installed, internet):
     assert '"total":150' in installed("search", "Werkstatt", "--json").out.replace(" ", "")
 
 
+def test_it_takes_the_words_out_of_searchs_cache(jobcache, ad, settings, monkeypatch):
+    monkeypatch.setattr("observations.search.table.WORTH_A_SNAPSHOT", 1)
+    jobcache("search", "Werkstatt")
+    assert "search-cache.npz" in files_with(STEM, settings.HOME)
+
+    jobcache("erase", ad.id, "--yes")
+
+    assert "search-cache.npz" not in files_with(STEM, settings.HOME)
+
+
 def test_it_erases_from_the_ads_page_after_asking(client, operator, ad, traces):
     client.force_login(operator)
     path = f"/ads/{ad.id}/erase/"
