@@ -3,7 +3,7 @@
 from django.db import connection
 
 from observations.models import Feed, Observation
-from observations.transactions import retried
+from sources.transactions import retried
 
 BATCH = 2000
 

@@ -10,8 +10,8 @@ from observations import evidence
 from observations.batching import batches
 from observations.models import Ad, Job, ObjectRef, Observation, Upkeep
 from observations.replay import newest_payloads
-from observations.transactions import retried
 from observations.upkeep import upkeep
+from sources.transactions import retried
 
 JOBS_AT_ONCE = 200
 GRACE = timedelta(days=2)  # by then every result of a day has been stored or has failed

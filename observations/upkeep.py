@@ -1,5 +1,5 @@
 from observations.models import Upkeep
-from observations.transactions import retried
+from sources.transactions import retried
 
 
 def upkeep() -> Upkeep:

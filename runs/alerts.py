@@ -3,11 +3,11 @@
 from django.db.models import F, Q
 from django.utils import timezone
 
-from observations.transactions import retried
 from runs import broker
 from runs.models import Alert, Incident, Outage
 from scraping.contract.messages import Kind, Verdict
 from sources.models import JobSource
+from sources.transactions import retried
 
 FAILURES_TO_ALERT = 2  # most single failures have passed by the next read, minutes later
 Trouble = dict[int, tuple[str, str]]  # by source: the kind of incident, and its cause

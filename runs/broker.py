@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from observations.bulk import write
 from observations.schedule import back_off
-from observations.transactions import retried
 from runs import controls
 from runs.devices.health import note_failure
 from runs.devices.passing import PASSING, pass_on
@@ -22,6 +21,7 @@ from scraping.contract.errors import Category, Problem
 from scraping.contract.messages import Kind, Result
 from sources.models import JobSource
 from sources.prepared import Update, prepared, prepared_update
+from sources.transactions import retried
 
 # A task that keeps killing its holder backs off, like any other failure.
 FREE_LOST_LEASES = 2

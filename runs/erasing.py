@@ -12,7 +12,6 @@ from django.utils import timezone
 from observations.batching import batches
 from observations.erasure import Erased, erase_job, linked_jobs
 from observations.models import Job, Read, Tombstone
-from observations.transactions import retried
 from runs import broker
 from runs.imports import AS_ERASED
 from runs.models import Alert, Contribution, Import, Lease, Replay, ScrapeEvent, Task
@@ -20,6 +19,7 @@ from scraping.contract.messages import Kind
 from scraping.models import PageCache
 from sources.audit import Actor, record
 from sources.models import JobSource
+from sources.transactions import retried
 
 MESSAGES = {JobSource: "error", Job: "error", Read: "error", ScrapeEvent: "error", Alert: "text"}
 WITHHELD = "This message named an ad that has been erased."

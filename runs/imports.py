@@ -13,7 +13,6 @@ from django.utils import timezone
 from observations.lookup import find_job
 from observations.models import Ad, Job
 from observations.tombstones import erased_among
-from observations.transactions import retried
 from runs import planner
 from runs.models import Import, Priority, Task
 from scraping.anonymous import anonymous_job
@@ -21,6 +20,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef
 from scraping.identity import job_id_from_url
 from scraping.urls import tidy_url
+from sources.transactions import retried
 
 ONLY_IMPORTS = Q(input_key__startswith="import:")
 ANSWER_STANDS = timedelta(minutes=1)  # so that a caller who repeats itself causes no new read

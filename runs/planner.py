@@ -12,7 +12,6 @@ from observations.batching import batches
 from observations.models import Job
 from observations.outcomes import VERDICTS
 from observations.schedule import FIRST_BACK_OFF
-from observations.transactions import retried
 from runs import annotating, controls
 from runs.boards import due_scouts, scout_tasks
 from runs.models import Import, Priority, RateKey, Replay, Task
@@ -21,6 +20,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import Board, Kind
 from scraping.contract.routing import Route
 from sources.models import Binding
+from sources.transactions import retried
 
 TASK_SECONDS = 10
 MAX_JOBS_PER_TASK = 50

@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from observations.models import Job, Presence
 from observations.schedule import DAILY, with_jitter
-from observations.transactions import retried
 from scraping.models import PageCache
 from sources.audit import Actor, record
 from sources.models import JobSource
+from sources.transactions import retried
 
 
 @retried

@@ -12,12 +12,12 @@ from observations import evidence
 from observations.ledger import Ledger, Origin
 from observations.models import Cause, Job, ObjectRef
 from observations.replay import apply_again, newest_payloads, next_jobs
-from observations.transactions import retried
 from runs import planner
 from runs.models import Replay, Task
 from scraping.contract.messages import Kind, Result, Stage, StoredPayload
 from sources.audit import Actor, record
 from sources.models import JobSource
+from sources.transactions import retried
 
 ONLY_REPLAYS = Q(kind=Kind.PARSE)
 EXAMPLES_PER_FIELD = 10

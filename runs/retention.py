@@ -15,7 +15,6 @@ from django.utils import timezone
 
 from observations import pruning
 from observations.models import Annotation, Read, Upkeep
-from observations.transactions import retried
 from runs import scrubbing
 from runs.imports import forget_old_imports
 from runs.models import (
@@ -31,6 +30,7 @@ from runs.models import (
 )
 from scraping.models import PageCache
 from sources.resumes import forget_stale_resumes
+from sources.transactions import retried
 
 logger = logging.getLogger(__name__)
 

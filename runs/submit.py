@@ -13,7 +13,6 @@ from observations.batching import batches
 from observations.ledger import Origin
 from observations.models import Cause, Job, Observation
 from observations.sightings import store_sightings
-from observations.transactions import retried
 from runs import broker, dispatch
 from runs.devices.health import note_result
 from runs.devices.passing import PASSING, pass_on
@@ -30,6 +29,7 @@ from scraping.contract.routing import Route
 from scraping.models import ROBOTS_SCOPE, PageCache
 from sources.models import Binding, JobSource
 from sources.prepared import prepared
+from sources.transactions import retried
 
 ADS_PER_TRANSACTION = 200
 READS = (Kind.DISCOVER, Kind.FETCH_DETAIL)

@@ -12,13 +12,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from observations.schedule import back_off
-from observations.transactions import retried
 from runs.models import Alert
 from runs.providers import open_providers
 from scraping.contract.errors import ScrapeError
 from scraping.contract.messages import Kind, Message, Request
 from scraping.fetch.web import Web
 from scraping.urls import bare_host
+from sources.transactions import retried
 
 MAX_CHARACTERS = 2000  # Discord's limit, and the smallest
 MAX_LINE = 450

@@ -2,7 +2,7 @@
 
 from django.db import migrations, models
 
-import observations.models
+import observations.models.upkeep
 
 
 class Migration(migrations.Migration):
@@ -48,8 +48,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("tidy_at", models.DateTimeField(default=observations.models.tomorrow)),
-                ("swept_until", models.DateField(default=observations.models.utc_today)),
+                ("tidy_at", models.DateTimeField(default=observations.models.upkeep.tomorrow)),
+                ("swept_until", models.DateField(default=observations.models.upkeep.utc_today)),
                 ("erased_at", models.DateTimeField(blank=True, null=True)),
             ],
             options={

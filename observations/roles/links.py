@@ -10,8 +10,8 @@ from django.utils import timezone
 from observations.ledger import Kind, Ledger, Origin
 from observations.models import Ad, Cause, Job, Reduction, Role, RoleLink, Status
 from observations.roles.judge import Verdict
-from observations.transactions import retried
 from sources.audit import Actor, record
+from sources.transactions import retried
 
 State = RoleLink.State
 

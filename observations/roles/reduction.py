@@ -16,7 +16,7 @@ from observations.models import Ad, Observation, Reduction, RoleKey, RoleLink, S
 from observations.roles import links
 from observations.roles.judge import Verdict, judge
 from observations.roles.profile import Profile
-from observations.transactions import retried
+from sources.transactions import retried
 
 ROUND = 2000  # changes. All are filed before any is compared, so that twins see each other.
 BATCH = 200

@@ -14,9 +14,9 @@ from observations.models import Ad, Job, SearchEntry, SearchState, SearchText, S
 from observations.search.analyser import Field, heading_terms, marked, text_terms
 from observations.search.engines import engine
 from observations.search.facts import facts_of, standings_of
-from observations.transactions import retried
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Reading
+from sources.transactions import retried
 
 # Raise it when terms or facts change. The next search then rebuilds the index.
 VERSION = f"2/{snowball_version()}"

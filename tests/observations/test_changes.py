@@ -12,7 +12,7 @@ from observations.ledger import Ledger, Origin
 from observations.models import Feed, Job, Observation, RoleLink
 from observations.roles import links
 from observations.roles.reduction import reduce_roles
-from observations.transactions import retried
+from sources.transactions import retried
 from tests.support.factories import FRENCH
 from tests.support.product import cell
 from tests.support.roles import JOB, ON_SITE, Publisher
