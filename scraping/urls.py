@@ -1,7 +1,7 @@
 """URLs as people paste them, and the one form in which any URL is compared."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import (
     SplitResult,
@@ -12,6 +12,8 @@ from urllib.parse import (
     urlencode,
     urlsplit,
 )
+
+from scraping.normalize.once import once
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -123,8 +125,10 @@ def site(url: str) -> str:
     return ".".join(host.split(".")[-2:])  # the list's default rule, for an unknown ending
 
 
-@cache
+@once
 def _suffixes() -> "TLDExtract":
     from tldextract import TLDExtract
 
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    extract = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    extract("")  # it reads its list at the first call
+    return extract
