@@ -4,7 +4,7 @@ import ipaddress
 import socket
 import urllib.request
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from threading import Lock
 from typing import Any
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
@@ -19,7 +19,10 @@ Resolver = Callable[[str], list[str]]
 LOCAL_ENDINGS = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
 # These carry an IPv4 address in their last 32 bits: NAT64, and the old "compatible" form.
 IPV4_CARRIERS = (ipaddress.IPv6Network("64:ff9b::/96"), ipaddress.IPv6Network("::/96"))
-LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=64)
+# httpcore goes through a pool's connections at every request, once for each idle one. So hosts
+# are dealt onto many small pools, where each can keep its connection between two requests.
+POOLS = 64
+LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=6)
 
 
 def resolve(host: str) -> list[str]:
@@ -107,34 +110,31 @@ class GuardedTransport(httpx.BaseTransport):
         self.guard = guard
         self.tls = httpx.create_ssl_context()  # honours SSL_CERT_FILE
         self.proxy_settings = urllib.request.getproxies_environment()
-
-    @cached_property
-    def direct(self) -> httpx.HTTPTransport:
-        transport = httpx.HTTPTransport(verify=self.tls, limits=LIMITS)
-        # httpx has no argument for httpcore's network backend.
-        transport._pool._network_backend = GuardedBackend(self.guard)
-        return transport
-
-    @cached_property
-    def proxies(self) -> dict[str, httpx.HTTPTransport]:
-        return {
-            scheme: httpx.HTTPTransport(
-                verify=self.tls, limits=LIMITS, proxy=url if "://" in url else f"http://{url}"
-            )
-            for scheme in ("http", "https")
-            if (url := self.proxy_settings.get(scheme))
-        }
+        self._pools: dict[tuple[str | None, int], httpx.HTTPTransport] = {}
+        self._lock = Lock()
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
         if url.scheme not in ("http", "https"):
             raise ScrapeError(Category.NOT_PERMITTED, f"{url.scheme}: URLs are not read.")
         self.guard.check_name(url.host)
-        proxy = self.proxies.get(url.scheme)
-        if proxy is None or proxy_bypass_environment(url.host, self.proxy_settings):
-            return self.direct.handle_request(request)
-        return proxy.handle_request(request)
+        proxy = self.proxy_settings.get(url.scheme)
+        if proxy and proxy_bypass_environment(url.host, self.proxy_settings):
+            proxy = None
+        with self._lock:
+            if (key := (proxy, hash(url.host) % POOLS)) not in self._pools:
+                self._pools[key] = self._new_pool(proxy)
+        return self._pools[key].handle_request(request)
 
     def close(self) -> None:
-        for transport in (self.direct, *self.proxies.values()):
-            transport.close()
+        for pool in list(self._pools.values()):
+            pool.close()
+
+    def _new_pool(self, proxy: str | None) -> httpx.HTTPTransport:
+        if proxy:
+            url = proxy if "://" in proxy else f"http://{proxy}"
+            return httpx.HTTPTransport(verify=self.tls, limits=LIMITS, proxy=url)
+        transport = httpx.HTTPTransport(verify=self.tls, limits=LIMITS)
+        # httpx has no argument for httpcore's network backend.
+        transport._pool._network_backend = GuardedBackend(self.guard)
+        return transport
