@@ -127,6 +127,7 @@ class Worker:
         room = 0 if is_stopping else MAX_HOSTS - len(self._running)
         for lease in islice(broker.grants(session, self.only & self._ours), room):
             self._start(lease, providers)
+            self._renew_leases(session)  # on a busy machine, 200 starts can outlast a lease
         if not self._running:
             if is_stopping:
                 return False
@@ -139,7 +140,7 @@ class Worker:
             self._submit(session, self._finished.get(timeout=pause))
         return True
 
-    def _do_chores(self, session: Session) -> None:
+    def _renew_leases(self, session: Session) -> None:
         if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
             held = broker.heartbeat(session)
             for attempt in list(self._running.values()):
@@ -147,6 +148,9 @@ class Worker:
                     attempt.stop.set()
                 if time.monotonic() - attempt.started > MAX_TASK_SECONDS:
                     self._abandon(session, attempt)
+
+    def _do_chores(self, session: Session) -> None:
+        self._renew_leases(session)
         if time.monotonic() - self._chores_done > CHORE_SECONDS:
             end_dead_sessions()
             broker.expire_leases()

@@ -180,3 +180,17 @@ def test_it_backs_off_from_a_task_that_keeps_losing_its_holder(session, clock):
     assert JobSource.objects.get().error_category == "lease_expired"
     clock.shift(timedelta(minutes=5))
     assert broker.grant(session)
+
+
+def test_it_renews_its_leases_while_it_starts_many_tasks(jobcache, internet, clock, monkeypatch):
+    def slowly(lease):
+        clock.shift(LEASE_TIME / 3)
+        return message_for(lease)
+
+    boards = [BOARD, "https://jobs.lever.co/acme", "https://jobs.ashbyhq.com/acme"]
+    boards += ["https://acme.recruitee.com"]
+    internet.boards |= {board: jobs(1) for board in boards}
+    monkeypatch.setattr("runs.worker.message_for", slowly)
+
+    assert jobcache.read(*boards).code == 0
+    assert list(ScrapeEvent.objects.values_list("error_category", flat=True)) == [""] * 4
