@@ -15,7 +15,7 @@ DURATION = re.compile(
     rf"(?P<low>{NUMBER})(?: \(\d\d?\+?\))?"
     rf"(?:\+?(?: {YEARS}(?! (?:and|und|et|e) ))?-? ?{any_of('numbers', 'to')} ?"
     rf"(?:max\w*\.? )?(?P<high>{NUMBER}))?"
-    rf"(?P<plus> ?{any_of('numbers', 'or more')})?[ -]?"
+    rf"(?P<plus>[ -]?{any_of('numbers', 'or more')})?[ -]?"
     rf"(?:{YEARS}|(?P<months>{MONTHS}))\b(?:\(s\))?(?P<late_plus>\+)?"
 )
 

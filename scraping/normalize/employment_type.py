@@ -149,7 +149,7 @@ def _is_elsewhere(hit: Hit, mentions: Hits, context: Hits) -> bool:
 def _is_limited(line: Passage) -> bool:
     if not (hits := LIMITS.find(line)):
         return False
-    if any(hits.before(leave.start, "stand in", within=5) for leave in hits.of("leave")):
+    if any(hits.before(leave.start, "stand in", within=6) for leave in hits.of("leave")):
         return not BENEFIT.search(line.folded)
     return not CONTEXT.find(line).of("elsewhere") and any(
         (length.start <= term.end and term.start <= length.end)

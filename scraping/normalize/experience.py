@@ -25,7 +25,7 @@ AT_LEAST = re.compile(rf"\b{any_of('experience', 'at least')} $")
 SOMEONE_HAS = re.compile(rf"\w {any_of('experience', 'has')} ")
 SINCE = whole_words("experience", "since")
 IS_AGED = whole_words("experience", "is aged")
-FROM_NOW = re.compile(r"\b(?:in|dans|fra) $")
+FROM_NOW = re.compile(r"\b(?:in|dans|en|fra) $")
 NEW_CLAUSE = re.compile(r" ?(?:[,;]|(?:and|und|et|e|ed) )")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from scraping.contract.vocabulary import Claim
@@ -15,6 +16,8 @@ from scraping.normalize.text import clean_line
 LABELS = Terms("language_needs", "label")
 CONTEXT = Terms("language_needs", without=("label",))
 CODE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2})?")
+LAST_GAP = re.compile(r",? (?:and|or|und|oder|et|ou|e|o) ")
+ANOTHER_MATTER = re.compile(r"\([^)]*[a-z]{4}[^)]*$|\b(?:required|must|zwingend|exige|\.)")
 OPTIONAL_HEADING = re.compile(r"nice.to.have|bonus|preferred|plus|von vorteil|wunschenswert|atout")
 
 
@@ -48,24 +51,46 @@ def _required(line: Passage) -> Iterator[str]:
         if line.text[name.start : name.end] == "Italien" and name.start:
             continue  # the country in German; the language in French has a small letter
         is_a_nationality = context.after(name.end, "thing", within=0, clause=True)
-        if not (
-            is_a_nationality or _is_optional(name, context) or _is_one_of(name, names, context)
-        ):
+        if not is_a_nationality and _is_required(name, names, context):
             yield name.kind
 
 
-def _is_optional(name: Hit, context: Hits) -> bool:
-    """ "Fluent German and French is a plus" leaves only French open; so does a bracket."""
-    folded = context.passage.folded
-    if (left := context.before(name.start, "optional", within=5, clause=True)) and not re.search(
-        r"\)", folded[left.end : name.start]
-    ):
+def _is_required(name: Hit, names: Hits, context: Hits) -> bool:
+    last = _last_of_its_list(name, names)
+    if not _is_optional(last, names, context):
+        return not (_is_optional(name, names, context) or _is_one_of(last, names, context))
+    # In "fluent English, German or French is a plus", the list starts after the comma.
+    return last is not name and bool(context.before(name.start, "command", within=2, clause=True))
+
+
+def _last_of_its_list(name: Hit, names: Hits) -> Hit:
+    """Spanish, for each in "German, Italian or Spanish"."""
+    has_commas = False
+    for one, following in pairwise(names):
+        gap = names.between(one, following)
+        if gap != ", " and one.start >= name.start:
+            return following if has_commas and LAST_GAP.fullmatch(gap) else name
+        has_commas = gap == ", "
+    return name
+
+
+def _is_optional(name: Hit, names: Hits, context: Hits) -> bool:
+    left = context.before(name.start, "optional", within=5, clause=True)
+    if left and ")" not in context.between(left, name):
         return True
     right = context.after(name.end, "optional", within=14, clause=True)
     if not right:
         return False
-    between = folded[name.end : right.start]
-    return not re.search(r"\([^)]*[a-z]{4}[^)]*$|\b(?:required|must|zwingend|exige|\.)", between)
+    # "German and ideally French", "English Nice to have: German"
+    following = next((other for other in names if other.start >= right.end), None)
+    leads_on = following and context.between(right, following) in (" ", ": ")
+    if leads_on and not re.search(r"[(:]|\b(?:is|ist|est) ", context.between(name, right)):
+        return False
+    is_complete = context.says(name).endswith("kenntnisse") and any(
+        name.end < other.start < right.start and not context.says(other).endswith("kenntnisse")
+        for other in names
+    )  # "gute Deutschkenntnisse und Französisch von Vorteil"
+    return not (is_complete or ANOTHER_MATTER.search(context.between(name, right)))
 
 
 def _is_one_of(name: Hit, names: Hits, context: Hits) -> bool:
@@ -74,7 +99,7 @@ def _is_one_of(name: Hit, names: Hits, context: Hits) -> bool:
     if not choice:
         return False
     kinds = {other.kind for other in names} - {name.kind}
-    return bool(names.around(choice, *kinds, within=1))
+    return bool(names.around(choice, *kinds, within=1, clause=False))
 
 
 def _is_listed_as_optional(line: Sentence) -> bool:

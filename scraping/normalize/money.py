@@ -18,13 +18,13 @@ NUMBER = r"\d{1,3}(?:(?:[',. ]|, (?=000))\d{3}){1,2}(?:[.,]\d\d?)?|\d{1,9}(?:[.,
 SUM = re.compile(
     rf"(?:(?<![a-z])(?P<k_before>[kt](?=chf|eur|€))?(?P<before>{CURRENCY})[.:]? ?|(?<![\w.,']))"
     rf"(?P<number>{NUMBER})(?!\d)(?:[.,] ?--?)?"
-    rf"(?: ?(?P<k>k|tsd\.?|mila|t(?=chf|eur|€))(?=chf|eur|\W|$))?"
+    rf"(?: ?(?P<k>{any_of('salary', 'thousands')}|t(?=chf|eur|€))(?=chf|eur|\W|$))?"
     rf"(?P<no_pay> ?(?:%|{any_of('salary', 'millions')}\b))?"
     rf"(?:\+? ?(?P<after>{CURRENCY})(?![a-z]))?"
 )
-# "CHF 80'000 brutto pro Jahr bis CHF 90'000"
+# "CHF 80'000 brutto pro Jahr (Einstieg) bis CHF 90'000"
 JOIN = re.compile(
-    rf"(?:[ /.]*{any_of('salary', 'inside a range')}\b){{0,4}}[ .]*"
+    rf"(?:[ /.]*{any_of('salary', 'inside a range')}\b){{0,4}}(?: \([a-z' ]{{1,30}}\))?[ .]*"
     rf"(?:--?|/|~|{any_of('salary', 'range')}\b)?(?<=[^ .])\.? *"
 )
 DASH_OR_WORD = re.compile(rf"(?:-|/|~|\b{any_of('salary', 'range')})\.? *$")

@@ -4,6 +4,7 @@ A title names its occupation outright (nurse), or as a role in a field (head of 
 Logistikleiter). Only the noun that counts is read, so a nurse recruiter is no nurse.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,6 +25,8 @@ NONE = "none"
 LIKE_SPECIALISTS = ("manager", "lead", "analyst", "consultant", "intern")
 # They count only where nothing else names the job: "Software Engineer Intern".
 RANKS = ("lead", "intern")
+# As a title's first word it is no role, but the level between junior and senior.
+LEVEL = re.compile(r"^\W*professional\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -65,7 +68,7 @@ def read_occupation(ad: Ad) -> Claim[Occupation] | None:
 @lru_cache(maxsize=20_000)
 def group_of(title: str) -> str:
     """`2221 Nursing professionals`, or nothing."""
-    parts = [list(_terms(words)) for words in segments(title)]
+    parts = [list(_terms(words)) for words in segments(LEVEL.sub("", title))]
     for is_wanted in (_names_the_job, _names_any_job):
         for at, terms in enumerate(parts):
             if nouns := [place for place, term in enumerate(terms) if is_wanted(term)]:

@@ -7,7 +7,7 @@ from typing import Any, cast
 from scraping.contract.vocabulary import Claim, Period, Salary
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.money import CURRENCIES, Sum, parse_number, sums
+from scraping.normalize.money import CURRENCIES, CURRENCY, Sum, parse_number, sums
 from scraping.normalize.passage import Passage
 from scraping.normalize.posting import Pay
 from scraping.normalize.ranges import ends, open_end
@@ -27,10 +27,21 @@ PLAUSIBLE = {
 STRONG_CURRENCIES = ("CHF", "EUR", "GBP", "USD", "$", "")
 PERIODS = ("hour", "day", "week", "month", "year", "other period")
 TOPICS = ("pay", "paying", "total", "other")
+# A minimum wage, and pay with a variable part, count only where the ad names no base pay.
+PREFERENCE = ("pay", "limit", "total")
+WIDEST_BAND = 1.6
 A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 
 LABELS = Terms("salary", "label")
-IN_PATTERNS = ("heading", "millions", "range", "maximum", "inside a range")
+IN_PATTERNS = (
+    "heading",
+    "millions",
+    "thousands",
+    "instalments",
+    "range",
+    "maximum",
+    "inside a range",
+)
 CONTEXT = Terms("salary", without=("cue", "label", *IN_PATTERNS))
 PERIOD_NAMES = Terms("salary", *PERIODS)
 HEADING = re.compile(rf"(?:- )?{any_of('salary', 'heading')} ?:")
@@ -38,6 +49,13 @@ LISTED = re.compile(r"- [^:]*:|- .{60}")
 NO_CONJUNCTION = re.compile(r"è|(?<=\w[·.(/-])e\b")
 DIGIT = re.compile(r"\d")
 THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:(?:[x×*]|mal|fois) ?1[234]\b|1[234] ?[x×])")
+INSTALMENTS = re.compile(
+    rf"\b(?:1[234]|dreizehn|treize|tredici|quattordici)[ -]?{any_of('salary', 'instalments')}\b"
+)
+GLUED_PERIODS = {"ph": "hour", "pd": "day", "pw": "week", "pm": "month", "pa": "year"}  # "£450pd"
+A_CHANGE = re.compile(r"\b(?:um|by) (?:bis zu |up to )?$")
+CURRENCY_APART = re.compile(rf"(?:\b[ie]n |\()({CURRENCY})(?![a-z]| ?\d)")  # "Salary (CHF):"
+COMMA = re.compile(r",(?! (?:per|pro|par) $)")
 UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 
@@ -68,14 +86,13 @@ def _stated_period(wording: str) -> Period | None:
 
 
 def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
-    """The first base pay that the ad names, or else the first that has a variable part."""
-    fallback = None
+    first: dict[str, Claim[Salary]] = {}
     for line, is_heading in _lines(ad):
         for topic, claim in _claims(line, is_heading, is_in_the_us):
             if topic == "pay":
                 return claim
-            fallback = fallback or claim
-    return fallback
+            first.setdefault(topic, claim)
+    return next((first[topic] for topic in PREFERENCE if topic in first), None)
 
 
 @remembered
@@ -86,9 +103,12 @@ def _claims(line: Passage, is_heading: bool, is_in_the_us: bool) -> list[tuple[s
         if found.currency or _could_be_pay(found, hits):
             period = _period(found, hits)
             topic = _topic(found, hits, period, previous_end, is_heading)
-            previous_end = found.end
+            since, previous_end = previous_end, found.end
+            if topic == "pay" and _limit(found, hits, since) and found.high is None:
+                topic = "limit"
             if topic != "other" and _is_plausible(found, period):
-                claims.append((topic, line.claim(_salary(found, period, hits, is_in_the_us))))
+                only = _open_end(found, hits, since)
+                claims.append((topic, line.claim(_salary(found, period, only, line, is_in_the_us))))
     return claims
 
 
@@ -122,6 +142,10 @@ def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: b
         left = None  # it names an earlier sum
     if heading := HEADING.match(hits.passage.folded):
         is_heading, left = True, left if left and left.end > heading.end() else None
+    if A_CHANGE.search(hits.passage.folded, 0, found.start):
+        return "other"
+    if left and left.kind == "other" and is_gross and _and_before(found, hits, within=0):
+        left = left._replace(kind="paying")  # "free lodging and €2,000 net a month"
     if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
         topic = right.kind
     elif left:
@@ -132,7 +156,8 @@ def _topic(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: b
         return "other"
     if topic != "paying":
         return topic
-    is_anothers = left and hits.before(left.start, "third party", "other", within=3, clause=True)
+    owner = left and hits.before(left.start, "third party", "other", within=3, clause=True)
+    is_anothers = owner and owner.end >= previous_end
     return "pay" if found.low >= A_LIVING.get(period, 20_000) and not is_anothers else "other"
 
 
@@ -154,6 +179,8 @@ def _named_after(found: Sum, hits: Hits) -> Hit | None:
         return right._replace(kind="other")
     if not right or right.kind not in TOPICS or "(" in hits.passage.text[found.end : right.start]:
         return None
+    if hits.passage.text.startswith(":", right.end):
+        return None  # it heads what follows
     if right.kind == "paying" and hits.before(found.start, *TOPICS):
         return None
     verb = hits.after(found.end, "offer")
@@ -164,11 +191,14 @@ def _named_after(found: Sum, hits: Hits) -> Hit | None:
 
 def _is_an_extra(found: Sum, hits: Hits) -> bool:
     """The second half of "a fair salary and CHF 2'000 for your bike"."""
-    also = hits.before(found.start, "also", within=3)
+    also = _and_before(found, hits, within=3)
+    return bool(also and found.low < 10_000 and not hits.after(also.end, "pay", "paying"))
+
+
+def _and_before(found: Sum, hits: Hits, within: int) -> Hit | None:
+    also = hits.before(found.start, "also", within=within)
     # The Italian "e" is "and", but not as "è" or at the end of "rémunéré·e".
-    if not also or NO_CONJUNCTION.match(hits.passage.text, also.start):
-        return False
-    return found.low < 10_000 and not hits.after(also.end, "pay", "paying")
+    return None if not also or NO_CONJUNCTION.match(hits.passage.text, also.start) else also
 
 
 def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
@@ -177,7 +207,11 @@ def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
         return False
     # After "France:" comes one of several sums, each for some applicants.
     opens_the_line = line.count_words(0, found.start) <= 2 and ":" not in line.text[: found.start]
-    return opens_the_line or bool(hits.before(found.start, "offer", within=5))
+    if opens_the_line or hits.before(found.start, "offer", within=5):
+        return True
+    is_a_band = period and found.high and found.high <= found.low * WIDEST_BAND
+    is_of_the_post = hits.before(found.start, "post", "offer")
+    return bool(is_a_band and is_of_the_post and not hits.of("third party", "other"))
 
 
 def _period(found: Sum, hits: Hits) -> str:
@@ -187,13 +221,15 @@ def _period(found: Sum, hits: Hits) -> str:
     )
     if is_thirteen_times and found.low < 20_000:
         return "month"
+    if glued := GLUED_PERIODS.get(folded[found.end : found.end + 3].rstrip(" .,;)")):
+        return glued
     if (inner := hits.after(found.start, *PERIODS)) and inner.end <= found.end:
         return inner.kind
     right = hits.after(found.end, *PERIODS, "also", "other", within=4)
     if right and right.kind in PERIODS and not DIGIT.search(folded, found.end, right.start):
         if folded[right.start : right.end] == "an" and folded[right.end : right.end + 5] == " hour":
             return "hour"
-        if _is_period(right, folded) and ("," not in folded[found.end : right.start]):
+        if _is_period(right, folded) and not COMMA.search(folded, found.end, right.start):
             return right.kind
     for hit in reversed(hits):
         if hit.end <= found.start and hit.kind in PERIODS and _is_period(hit, folded):
@@ -203,7 +239,7 @@ def _period(found: Sum, hits: Hits) -> str:
             is_near = names_the_pay or hits.passage.count_words(hit.end, found.start) <= 2
             if is_near and _is_plausible(found, hit.kind):
                 return hit.kind
-    return ""
+    return "month" if found.low < 10_000 and INSTALMENTS.search(folded) else ""
 
 
 def _is_period(hit: Hit, folded: str) -> bool:
@@ -222,18 +258,30 @@ def _is_plausible(found: Sum, period: str) -> bool:
     return least <= found.low and (found.low <= most or found.currency not in STRONG_CURRENCIES)
 
 
-def _salary(found: Sum, period: str, hits: Hits, is_in_the_us: bool) -> Salary:
+def _limit(found: Sum, hits: Hits, previous_end: int) -> Hit | None:
+    """The word that makes the sum a minimum or a maximum wage."""
+    limit = hits.before(found.start, "floor", "ceiling")
+    return limit if limit and limit.start >= previous_end else None
+
+
+def _open_end(found: Sum, hits: Hits, previous_end: int) -> str:
     line = hits.passage
-    bound = hits.before(found.start, "floor", "ceiling")
-    only = open_end(line, found.start, found.end)
-    if bound and not only:
-        only = "min" if bound.kind == "floor" else "max"
     if "+" in line.text[found.start : found.end]:
-        only = "min"
+        return "min"
+    if only := open_end(line, found.start, found.end):
+        return only
+    limit = _limit(found, hits, previous_end) or hits.after(
+        found.end, "floor after", "ceiling after", within=3, clause=True
+    )
+    return "" if not limit else "min" if limit.kind.startswith("floor") else "max"
+
+
+def _salary(found: Sum, period: str, only: str, line: Passage, is_in_the_us: bool) -> Salary:
     amounts = ends(found.low, found.high, only)
     salary: dict[str, Any] = {end: _whole_if_it_is(amount) for end, amount in amounts.items()}
-    if len(found.currency) == 3:
-        salary["currency"] = found.currency
+    named = None if found.currency else CURRENCY_APART.search(line.folded)
+    if len(currency := CURRENCIES[named[1]] if named else found.currency) == 3:
+        salary["currency"] = currency
     elif found.currency == "$" and (is_in_the_us or UNITED_STATES.search(line.text)):
         salary["currency"] = "USD"
     if period:

@@ -17,7 +17,7 @@ AIDES = Terms("seniority", "aide")
 LABELS = Terms("seniority", "label")
 CHIEF_OFFICER = re.compile(r"\bchief (?:[\w&-]+ ){1,4}officer|\bchief executive")
 EITHER = re.compile(r"[ .]*(?:[/,&-]|(?:-?level )?(?:or|to|oder|bis|ou|a|o))[ -]*")
-DENIAL = re.compile(r"\b(?:not|no|keine?|pas|non|beyond|from)\b")
+DENIAL = re.compile(r"\b(?:not|no|keine?|pas|non|beyond|from|junior.(?:to|or))\b")
 
 
 def read_seniority(ad: Ad) -> Claim[Seniority] | None:

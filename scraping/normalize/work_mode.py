@@ -1,5 +1,6 @@
 """Remote, hybrid or on site. A city alone says none of them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
@@ -8,16 +9,16 @@ from scraping.normalize import cues
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
 from scraping.normalize.remembered import remembered
-from scraping.normalize.terms import Hit, Terms, and_maybe, whole_words
-from scraping.normalize.work_places import DAYS_A_MONTH, WEEK, WEEKLY, Mentions
+from scraping.normalize.terms import Hit, Terms, and_maybe, any_of, whole_words
+from scraping.normalize.work_places import ALL_WEEK, DAYS_A_MONTH, WEEK, WEEKLY, Mentions
 
 LABELS = Terms("work_mode", "label")
 ANSWERS = Terms("work_mode", "answer", "denial", "whole", "part")
-ALL_WEEK = whole_words("work_mode", "all week")
 ON_SITE = whole_words("work_mode", "on site")
 PREMISES = whole_words("work_mode", "premises")
 PRACTICE = whole_words("work_mode", "practice")
 ANYWHERE = whole_words("work_mode", "anywhere")
+OF_OTHERS = re.compile(rf"\b{any_of('work_mode', 'with others')}(?: \w+){{1,2}} $")
 
 
 class Weight(IntEnum):
@@ -84,7 +85,9 @@ def _readings(line: Passage, is_heading: bool) -> list[Reading]:
 def _of_denial(hit: Hit, said: Mentions) -> Reading | None:
     if hit.meaning == "onsite":
         return None
-    if hit.meaning == "hybrid" or said.is_whole(hit):  # "not fully remote, but two days a week"
+    is_for_now = said.context.around(hit, "at first")
+    # "Not fully remote, but two days a week"
+    if hit.meaning == "hybrid" or said.is_whole(hit) or is_for_now:
         folded = said.line.folded
         is_weekly = said.counts_days and WEEKLY.search(folded)
         is_partly = hit.meaning != "hybrid" and said.context.of("part")
@@ -141,7 +144,7 @@ def _of_being_away(away: Hit, said: Mentions) -> Reading | None:
 
 def _of_presence(onsite: Hit, said: Mentions) -> Reading | None:
     folded = said.line.folded
-    if said.context.of("rarely"):
+    if said.context.of("rarely") or said.context.around(onsite, "at first"):
         return None
     if said.is_whole(onsite) and not said.counts_days:
         return "onsite", Weight.STATEMENT
@@ -155,6 +158,8 @@ def _of_presence(onsite: Hit, said: Mentions) -> Reading | None:
         return None
     if said.is_heading:
         return "onsite", Weight.STATEMENT
+    if onsite.is_maybe and OF_OTHERS.search(folded, 0, onsite.start):
+        return None
     is_clear = not onsite.is_maybe or ON_SITE.match(folded, onsite.start)
     return ("onsite", Weight.HINT) if is_clear else None
 

@@ -6,23 +6,26 @@ from functools import cached_property
 from scraping.normalize.passage import Passage
 from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
 
-CONTEXT = Terms(
-    "work_mode", "job", "duty", "part", "option", "choice", "perk", "rarely", "past", "holiday"
+WHEN = ("rarely", "past", "at first", "holiday")
+CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", *WHEN)
+DEGREE = Terms(
+    "work_mode", "whole", "set days", "no", "not", "no after", "doubt", "denial", "ignore"
 )
-DEGREE = Terms("work_mode", "whole", "no", "not", "no after", "denial", "ignore")
 
 WEEK = whole_words("work_mode", "week")
+ALL_WEEK = whole_words("work_mode", "all week")
 YEAR = whole_words("work_mode", "year")
 SOME_TIME = whole_words("work_mode", "some time")
 MEETING = whole_words("work_mode", "meeting")
 ADJECTIVE = whole_words("work_mode", "adjective")
+FEW = any_of("work_mode", "few")
 DAYS_A_MONTH = re.compile(  # as many as make a day or more in each week
     rf"\b(?:[46-9]|1[0-5]) {any_of('work_mode', 'days')} (?:\w+ ){{0,3}}"
     + any_of("work_mode", "a month")
 )
 SOME_DAYS = re.compile(
-    rf"\b{any_of('work_mode', 'few')}(?:[-/ ]+\w+)??\+?[ -]?"
-    rf"(?<![a-z]){any_of('work_mode', 'days')}\b"
+    rf"\b{FEW}(?: {any_of('work_mode', 'of five')}|[-/ ]+\w+)??\+?[ -]?"
+    rf"(?<![a-z]){any_of('work_mode', 'days')}\b(?! off\b| frei\b| on\W+\d)"
     rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{1,2}}{WEEK.pattern}"
     rf"|(?<!\d)[1-9]\d ?(?:%|prozent)|{DAYS_A_MONTH.pattern}"
 )
@@ -35,8 +38,8 @@ OFFICE = whole_words("work_mode", "office")
 BEFORE_AN_OFFICE = re.compile(
     r"(?:\d ?%|days?|tage|\b(?:no|kein|pas de|senza)|\b(?:in|at|from|to) (?:the|our) \w+) $"
 )
-UPPER_END = re.compile(r"\d ?%? ?(?:-|bis|a|to) ?$")
-FULL_TIME = re.compile(r" full.?time\b")
+UPPER_END = re.compile(rf"(?:\d ?%? ?(?:-|bis|a|to)|\b{FEW} (?:von|of|out of|des|dei)) ?$")
+FULL_TIME = re.compile(r" (?:full.?time|a plein temps|a temps plein|a tempo pieno)\b")
 
 
 class Mentions:
@@ -55,7 +58,7 @@ class Mentions:
                 continue
             if self._is_denied(hit):
                 self.denied.append(hit)
-            elif hit.meaning == "onsite" or not self._is_a_perk(hit):
+            elif hit.meaning == "onsite" or not (self._is_a_perk(hit) or self._is_doubted(hit)):
                 is_clearer = not hit.is_maybe or self.is_whole(hit)
                 self.affirmed[hit.meaning] = (
                     hit if is_clearer else self.affirmed.get(hit.meaning, hit)
@@ -63,7 +66,9 @@ class Mentions:
 
     @cached_property
     def counts_days(self) -> bool:
-        """It names a part of the week: "two days", "40%"."""
+        """It names a part of the week: "two days", "40%", "only on Mondays"."""
+        if self.degree.of("set days"):
+            return not ALL_WEEK.search(self.line.folded)
         shares = [Hit(*match.span()) for match in SOME_DAYS.finditer(self.line.folded)]
         if not self.is_heading:
             return any(not self._is_for_a_duty(share) for share in shares)
@@ -128,6 +133,12 @@ class Mentions:
         ]
         is_negated = any(":" not in gap and not BREAK.search(gap) for gap in gaps)
         return is_negated or self.is_answered_no(hit)
+
+    def _is_doubted(self, hit: Hit) -> bool:
+        doubt = hit.meaning == "home" and self.degree.after(hit.end, "doubt", within=7)
+        if not doubt or BREAK.search(self.degree.between(hit, doubt)):
+            return False
+        return not (self.counts_days or self.is_whole(hit))
 
     def _is_a_perk(self, hit: Hit) -> bool:
         """A few weeks a year away are not the job's way of working."""

@@ -14,12 +14,13 @@ from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
 LEAST = 10
-PERCENT = r"(?: ?%|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
+PERCENT = r"(?: ?%(?:-?ige[nrs]?)?|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
 TO = rf" ?{any_of('workload', 'to')} ?"
 SHARE = re.compile(
     rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:(?:{TO}|, )\d\d{PERCENT}?){{0,3}}?"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
+UP_TO_FULL_TIME = re.compile(rf"(?<!\d)([2-9]0){PERCENT} {any_of('workload', 'to full time')}")
 WITHOUT_SIGN = re.compile(
     r"(?:pensum|workload|prozente|ungsgrad)(?: \(%\))?:? "
     r"(?:(\d0) ?- ?)?([5-9]0|100)(?=$|[.,;] |\.$)"
@@ -50,6 +51,8 @@ def _first_share(line: Passage, is_heading: bool) -> Workload | None:
 
 
 def _shares(line: Passage, is_heading: bool) -> Iterator[Workload]:
+    if least := UP_TO_FULL_TIME.search(line.folded):
+        yield {"min": int(least[1]), "max": 100}
     for match in SHARE.finditer(line.folded):
         low, high = int(match["low"] or match["high"]), int(match["high"])
         share = Hit(*match.span(), "range" if match["low"] else "figure")

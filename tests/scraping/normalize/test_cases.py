@@ -23,7 +23,9 @@ def written(field, cell):
     if isinstance(cell, list):
         return ", ".join(cell)
     if not isinstance(cell, dict):
-        return cell
+        return cell[:10] if field == "valid_through" else cell
+    if field == "occupation":
+        return cell["isco"]
     low, high = (cell.get(end, cell.get(f"{end}_years", "")) for end in ("min", "max"))
     span = str(low) if low == high else f"{low}..{high}"
     if field == "salary":
