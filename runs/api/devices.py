@@ -85,7 +85,13 @@ def upload(request: HttpRequest, lease_id: UUID) -> HttpResponse:
 @router.put("/leases/{uuid:lease_id}/evidence", include_in_schema=False)
 def put_evidence(request: HttpRequest, lease_id: UUID) -> HttpResponse:
     lease = _lease_with_evidence(request, lease_id)
-    if uploads.is_direct() or not uploads.store_once(lease, _body(request, wire.MAX_BYTES)):
+    bundle = _body(request, wire.MAX_BYTES)
+    try:
+        is_written = not uploads.is_direct() and uploads.store_once(lease, bundle)
+    except OSError as error:
+        logger.error("Evidence could not be stored: %s", error)
+        raise Rejection(503, "unavailable", "The server cannot store evidence now.") from None
+    if not is_written:
         raise Rejection(409, "refused", "This lease's evidence cannot be written here again.")
     return HttpResponse(status=204)
 
@@ -121,7 +127,7 @@ def _hand_to_the_server(lease: Lease) -> None:
 
 def _check_build(request: HttpRequest) -> None:
     if request.headers.get(wire.BUILD_HEADER) != build():
-        detail = "The server runs another version of JobCache. Install that one on the device."
+        detail = f"The server runs another version of JobCache ({build()}). Install that one here."
         raise Rejection(409, "other_version", detail)
 
 

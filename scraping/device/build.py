@@ -2,10 +2,13 @@
 
 from functools import cache
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 NOT_READING = {"admin.py", "fake", "migrations", "models.py"}
+# Another release of these may give another text or language for the same payload.
+LIBRARIES = ("lxml", "py3langid")
 
 
 @cache
@@ -15,4 +18,4 @@ def build() -> str:
     for file in files:
         if file.relative_to(PACKAGE).parts[0] not in NOT_READING:
             whole.update(file.read_bytes())
-    return whole.hexdigest()[:12]
+    return ", ".join([whole.hexdigest()[:12], *(f"{name} {version(name)}" for name in LIBRARIES)])

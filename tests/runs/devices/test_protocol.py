@@ -12,7 +12,7 @@ from runs.devices import enrolment, matching
 from runs.imports import scrape_url
 from runs.models import LEASE_TIME, Device, Lease, RateKey, ScrapeEvent, Task
 from scraping.contract import devices as wire
-from scraping.device.server import Rejected, checked_url
+from scraping.device.server import Away, Rejected, checked_url
 from sources.models import Binding
 from tests.support import careers
 from tests.support.devices import Remote, drain, server_for
@@ -248,3 +248,12 @@ def test_it_gives_no_device_another_readers_cache(internet, board, local, reread
         reread(reader)
     assert internet.statuses == [200, 304, 200, 304, 200]
     assert BOARD in str(Ad.objects.first().url)
+
+
+def test_it_says_that_it_cannot_store_evidence(internet, board, bucket, settings, monkeypatch):
+    bucket.use(settings, monkeypatch)
+    bucket.delete()
+    settings.PRIVATE_BUCKET, device = True, Remote(internet)
+    [assignment] = device.ask()
+    with pytest.raises(Away, match="503"):
+        device.server.upload(assignment.lease, b"evidence")
