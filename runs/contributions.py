@@ -1,7 +1,7 @@
 """A caller's own reading of one URL. It is parked like that of a device on probation."""
 
 from datetime import timedelta
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db.models import F
 from django.db.models.functions import Least
@@ -76,8 +76,11 @@ def result(contribution: Contribution, observation: Observation) -> Result:
 
 def park(granted: Lease, sent: Result) -> None:
     """An open ad that the store has was read anonymously, so that needs no new read."""
+    from scraping.normalize.model_fields import FIELDS
+
     contribution = Contribution.objects.get(lease=granted)
-    contribution.parked = sent.readings[0].observations[0].model_dump(mode="json")
+    of_use: Any = {"language": True, "url": True, "fields": {"title", *FIELDS}}
+    contribution.parked = sent.readings[0].observations[0].model_dump(mode="json", include=of_use)
     contribution.request = scrape_url(contribution.url, contribution.token_id)
     contribution.save()
     settle(contribution.request.pk)
@@ -96,6 +99,7 @@ def settle(import_id: object) -> None:
         if ad and not contribution.request.code and _is_same_title(said, ad.cell("title") or ""):
             contribution.is_confirmed = True
             Device.objects.filter(pk=device.pk).update(trust=Least(F("trust") + 1, MOST_TRUST))
+            device.refresh_from_db()  # under that lock, so that no write follows its suspension
             if device.may_work:
                 origin = Origin(cause=Cause.VERIFY, lease_id=contribution.pk, device_id=device.pk)
                 contribution.shared = fill_gaps(ad, said.fields, origin)
@@ -115,4 +119,6 @@ def status_of(contribution: Contribution) -> tuple[str, str]:
 
 
 def _is_same_title(said: Observation, title: str) -> bool:
-    return said.fields["title"]["cell"].casefold().split() == title.casefold().split()
+    return (
+        bool(title) and said.fields["title"]["cell"].casefold().split() == title.casefold().split()
+    )

@@ -122,3 +122,18 @@ def test_it_needs_the_scope_and_its_own_live_lease(call, clock, jobcache):
     assert jobcache("run").code == 0
     assert call("put", path, said()).status_code == 409
     assert call("get", path).json()["status"] == "expired"
+
+
+def test_it_parks_only_what_could_be_shared(call):
+    answer = call("put", lease(call), said(description=f"{PRIVATE}\0", department=PRIVATE))
+    assert answer.status_code == 202
+    assert list(Contribution.objects.get().parked["fields"]) == ["title"]
+
+
+@pytest.mark.parametrize("text", ["\ud800", "\0", "x" * 3000, None, [[]], float("nan")])
+def test_it_names_the_fault_in_a_malformed_body(call, text):
+    path = lease(call)
+    salary = {"salary": {"cell": {"min": text}, "method": "page"}}
+    for body in (said(title=text), {**said(), "fields": said()["fields"] | salary}, {f"{text}": 1}):
+        assert call("put", path, body).status_code == 422
+    assert call("post", body={"url": text}).status_code == 422
