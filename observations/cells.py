@@ -29,11 +29,9 @@ class Voice:
 
     @classmethod
     def of(cls, reading: Reading, source_id: int | None) -> "Voice":
-        is_listing = reading.stage == "listing"
         return cls(
-            # A job's own page is one reader, on whichever source's behalf it is fetched.
-            reader=f"{reading.family}/{source_id if is_listing else 'detail'}",
-            is_listing=is_listing,
+            reader=reader_name(reading.family, reading.stage, source_id),
+            is_listing=reading.stage == "listing",
             authority=adapters.get(reading.family).authority,
             teaser=reading.teaser,
             observed_at=timestamp(reading.fetched_at),
@@ -68,6 +66,11 @@ class Voice:
 
     def is_before(self, entry: Entry) -> bool:
         return (self.observed_at, self.parser) < (entry["observed_at"], entry["parser"])
+
+
+def reader_name(family: str, stage: str, source_id: int | None) -> str:
+    """A job's own page is one reader, on whichever source's behalf it is fetched."""
+    return f"{family}/{source_id if stage == 'listing' else 'detail'}"
 
 
 def timestamp(moment: datetime) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from observations import evidence
-from observations.cells import Entry
+from observations.cells import Entry, reader_name
 from observations.ledger import Kind, Ledger, Origin
 from observations.models import Ad, CloseReason, Job, ObjectRef, Observation, Presence, Status
+from scraping.urls import site
 
 # What is older has been read again since, or belongs to an ad that nobody can read any more.
 LOOKS_BACK = timedelta(days=30)
@@ -28,8 +29,9 @@ def undo(device_id: int, job_ids: Collection[str], origin: Origin) -> None:
     """In a transaction. Each job is then read again in full."""
     ledger = Ledger(job_ids, origin)
     payloads = ObjectRef.objects.filter(job__in=job_ids)
-    readers = payloads.order_by("fetched_at", "id").values_list("job", "stage", "device_id")
-    last_reader = {(job_id, stage): reader for job_id, stage, reader in readers}
+    last_read_by: dict[str, dict[str, int | None]] = defaultdict(dict)  # by job and reader
+    for ref in payloads.order_by("fetched_at", "id"):
+        last_read_by[ref.job_id][reader_name(ref.family, ref.stage, ref.source_id)] = ref.device_id
     histories: dict[str, list[Observation]] = defaultdict(list)
     for row in Observation.objects.filter(ad__job__in=job_ids).order_by("-number"):
         histories[row.ad_id].append(row)
@@ -37,10 +39,12 @@ def undo(device_id: int, job_ids: Collection[str], origin: Origin) -> None:
     for job in ledger.jobs.values():
         if job.state not in (Job.State.WAITING, Job.State.OPEN, Job.State.CLOSED):
             continue
-        reread = {
-            s for s in ("listing", "detail") if last_reader.get((job.id, s), device_id) != device_id
-        }
+        reread = {reader for reader, by in last_read_by[job.id].items() if by != device_id}
         for ad in ledger.ads[job.id]:
+            # History has no URLs. The next read gives this one back, if it was true.
+            if reread != last_read_by[job.id].keys() and site(ad.url) != site(job.identity_url):
+                ad.url = job.identity_url
+                ledger.touch(ad)
             Restoration(ledger, job, ad, histories[ad.id], device_id).carry_out(reread)
         _settle(job, ledger.ads[job.id])
         job.detail_fingerprint = ""
@@ -64,12 +68,12 @@ class Restoration:
         self.rows, self.device_id = newest_first, device_id
 
     def carry_out(self, reread: set[str]) -> None:
-        """`reread` has the stages at which someone else has read the job since."""
+        """`reread` has the readers as which someone else has read the job since."""
         ledger, ad = self.ledger, self.ad
         changes = {}
         for name in {*ad.fields, *(name for row in self.rows for name in row.changes)}:
             current, before = ad.fields.get(name), self._before(name)
-            if current != before and _stage(current or before or {}) not in reread:
+            if current != before and (current or before or {})["reader"] not in reread:
                 changes[name] = {"old": current, "new": before}
         if changes:
             fields = ad.fields | {name: change["new"] for name, change in changes.items()}
@@ -93,12 +97,6 @@ class Restoration:
 
     def _is_its(self, row: Observation) -> bool:
         return row.device_id == self.device_id and self.ledger.origin.now - row.at < LOOKS_BACK
-
-
-def _stage(entry: Entry) -> str:
-    """Empty for a gap filler, which no reading replaces unless it has the field."""
-    _, is_read, by = entry["reader"].partition("/")
-    return "" if not is_read else "detail" if by == "detail" else "listing"
 
 
 def _settle(job: Job, ads: list[Ad]) -> None:

@@ -42,6 +42,7 @@ def _undo_a_batch() -> bool:
 def _forget_the_rest(device: Device) -> None:
     """It may have hidden a change, or left a job out, without writing to any ad."""
     read = ScrapeEvent.objects.filter(device=device).values("source")
+    Presence.objects.filter(source__in=read, last_seen=None).update(fingerprint="")
     _read_again(Q(source__in=read) | Q(cached_by=device.pk))
     Alias.objects.filter(device_id=device.pk).delete()
     if device.kind == Device.Kind.REMOTE:
