@@ -34,7 +34,7 @@ def store(lease: Lease, result: Result, origin: Origin, receipt: Receipt, offlin
 
             if device.is_server:
                 receipt.tally += verifying.store_witnessed(result, origin)
-            verifying.hear(lease, result)
+            verifying.hear(lease, result, origin)
         case Kind.CONTRIBUTE:
             from runs import contributions
 

@@ -51,14 +51,15 @@ def message_for(lease: Lease) -> Message:
     if task.kind == Kind.VERIFY:
         from runs.trust.verifying import ask_in_full
 
-        ask_in_full(message, task)
+        ask_in_full(message, task, device)
     elif device.is_on_probation:  # or it could earn trust by saying that nothing has changed
         message.known, message.cache, message.since = {}, {}, None
     if source:
         message.needs_rendering = source.binding.needs_rendering
     if not (message.board and adapters.get(message.board.family).public_api):
         message.permitted = permitted_families()
-    _add_robots(message)
+    if task.kind != Kind.VERIFY:  # a device may have planted rules that keep its witness out
+        _add_robots(message)
     add_routing(message, task, device)
     if task.kind == Kind.ANNOTATE:
         add_excerpts(message, task)

@@ -186,9 +186,10 @@ def _check(submission: Submission, lease: Lease, now: datetime) -> None:
     if device.kind == Device.Kind.REMOTE:
         from runs.devices import admission
 
+        admission.check_readings(task, result)
         admission.keep_own_robots(task, result)
         submission.needs = admission.needs_of(
-            task, result, asked, is_stored=not submission.is_parked
+            lease, result, asked, is_stored=not submission.is_parked
         )
     elif Route.BROWSER in result.routing.handovers.values():
         submission.needs = Task.Needs.BROWSER
@@ -196,10 +197,10 @@ def _check(submission: Submission, lease: Lease, now: datetime) -> None:
 
 
 def _is_outdated(lease: Lease) -> bool:
-    """The source was changed while its listing was read."""
+    """The source was changed while its listing was read, or while a device read for it."""
     source = lease.task.source
     return (
-        lease.task.step == Kind.DISCOVER
+        (lease.task.step == Kind.DISCOVER or not lease.session.device.is_server)
         and source is not None
         and source.binding.revision != lease.revision
     )

@@ -1,13 +1,20 @@
 """What the server takes from a device. All else it leaves out, or reads again itself."""
 
+from datetime import datetime
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from observations.cells import GAP_FILLERS
 from observations.merging import Identities
 from observations.models import Job
 from observations.outcomes import VERDICTS
-from runs.models import Device, Task
+from runs.broker import SHORT_REST
+from runs.listings import is_continued
+from runs.models import Device, Lease, Task
+from runs.policy import Refused
+from runs.trust.testimony import DATES
 from scraping import adapters
 from scraping.contract.errors import Problem, ScrapeError
 from scraping.contract.messages import Board, Cost, JobRef, Kind, Result, Verdict
@@ -63,12 +70,33 @@ def keep_own_robots(task: Task, result: Result) -> None:
     }
 
 
-def needs_of(task: Task, result: Result, asked: dict[str, JobRef], *, is_stored: bool) -> str:
+def check_readings(task: Task, result: Result) -> None:
+    """Refuse what no executor makes, since the server's next reading could not put it right."""
+    stage = "listing" if task.step == Kind.DISCOVER else "detail"
+    for reading in result.readings:
+        said = [cast(dict[str, Any], observation.fields) for observation in reading.observations]
+        if reading.stage != stage or not all(map(_is_sound, said)):
+            raise Refused(f"The reading of {reading.job.identity_url} is malformed.")
+
+
+def _is_sound(fields: dict[str, Any]) -> bool:
+    try:
+        for name in fields.keys() & DATES:
+            datetime.fromisoformat(fields[name]["cell"])
+    except ValueError:
+        return False
+    is_read = all(claim["method"] not in GAP_FILLERS for claim in fields.values())
+    text = fields["description"]["cell"] if "description" in fields else ""
+    return is_read and "title" in fields and "\0" not in text
+
+
+def needs_of(lease: Lease, result: Result, asked: dict[str, JobRef], *, is_stored: bool) -> str:
     """Who must do the task again; nobody if the result will do."""
+    task = lease.task
     is_stored &= task.kind != Kind.VERIFY
     if set(result.routing.handovers.values()) == {Route.BROWSER} and _only_devices_render(task):
         return Task.Needs.BROWSER
-    if result.routing.handovers or _has_failed(result):
+    if result.routing.handovers or _has_failed(result) or _gets_nowhere(lease, result):
         return Task.Needs.SERVER
     return Task.Needs.SERVER if is_stored and _reaches_beyond(task, result, asked) else ""
 
@@ -83,8 +111,21 @@ def _has_failed(result: Result) -> bool:
     return bool(
         result.problem
         or result.verdict == Verdict.FAILED
+        or result.cool_down > SHORT_REST  # nobody could verify it meanwhile
         or any(problem.category not in VERDICTS for problem in problems)
     )
+
+
+def _gets_nowhere(lease: Lease, result: Result) -> bool:
+    """The task would come back to the device, again and again."""
+    task, progress = lease.task, result.progress
+    if task.step != Kind.DISCOVER:
+        return task.step == Kind.FETCH_DETAIL and not result.outcomes
+    if not (progress and task.source):
+        return True
+    before = len(task.input["progress"]["asked"]) if is_continued(lease) else 0
+    most = task.source.binding.max_pages or adapters.get(task.source.family_id).max_pages
+    return result.verdict is None and not before < len(progress.asked) <= most
 
 
 def _reaches_beyond(task: Task, result: Result, asked: dict[str, JobRef]) -> bool:

@@ -41,6 +41,7 @@ UNKNOWN = Statement("unknown")
 class Testimony(Model):
     statements: dict[str, Statement] = Field(default_factory=dict)  # by job id
     is_complete: bool = False  # a job that it leaves out is said to be absent
+    corrected: set[str] = Field(default_factory=set)  # jobs whose cells the server's read changed
 
     def add(self, result: Result, known: Mapping[str, str]) -> None:
         """`known` has the fingerprints for which the reader was to stay silent."""

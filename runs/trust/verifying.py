@@ -8,6 +8,7 @@ readings on either side of its own has lied, or one that gives other values for 
 from collections import Counter
 
 from observations.ledger import Origin
+from observations.models import ObjectRef, Presence
 from observations.outcomes import store_outcomes
 from runs.devices.passing import keep_with, pass_on
 from runs.listings import go_on_later, is_continued
@@ -21,10 +22,16 @@ from scraping.models import PageCache
 Stage, Verdict = Verification.Stage, Verification.Verdict
 
 
-def ask_in_full(message: Message, task: Task) -> None:
+def ask_in_full(message: Message, task: Task, witness: Device) -> None:
     """No cache answers for the site, and the jobs in question are spelt out."""
     message.cache, message.since = {}, None
     message.known = _unquestioned(task, message.known)
+    if witness.is_server and message.known:
+        # False values that came with the true fingerprint would else pass as unchanged for ever.
+        listed = Presence.objects.filter(source=task.source_id or 0, last_seen=None)
+        ours = ObjectRef.objects.filter(job__in=listed.values("job"), device_id=None)
+        parsed = set(ours.values_list("digest", flat=True))
+        message.known = {job_id: mark for job_id, mark in message.known.items() if mark in parsed}
 
 
 def store_witnessed(result: Result, origin: Origin) -> Counter[str]:
@@ -34,7 +41,7 @@ def store_witnessed(result: Result, origin: Origin) -> Counter[str]:
     return store_outcomes(job_ids, outcomes, origin, host_is_down=False) if job_ids else Counter()
 
 
-def hear(lease: Lease, result: Result) -> None:
+def hear(lease: Lease, result: Result, origin: Origin) -> None:
     task, witness = lease.task, lease.session.device
     verification = Verification.objects.select_for_update().get(pk=task.verification_id or 0)
     if verification.settled_at:
@@ -45,6 +52,7 @@ def hear(lease: Lease, result: Result) -> None:
         return
     seen = Testimony.model_validate(task.input["seen"] if is_continued(lease) else {})
     seen.add(result, _unquestioned(task, stored_fingerprints(task)))
+    seen.corrected |= {job_id for job_id, _ in origin.changes}
     task.input = {"jobs": task.input["jobs"]} if task.step == Kind.FETCH_DETAIL else {}
     if result.progress and result.verdict is None and not result.problem:
         go_on_later(lease, result.progress)
@@ -60,6 +68,8 @@ def _first_look(
     verification: Verification, file: File, seen: Testimony, task: Task, witness: Device
 ) -> None:
     agreed, disputed, forged = compare(file.said, seen)
+    # It called these unchanged, yet the store had other values for them.
+    disputed |= seen.corrected & (agreed - file.said.spelt_out)
     if witness.pk == verification.device_id:
         standing.settle(verification, Verdict.UNCLEAR, "No device confirms itself.")
     elif not disputed:

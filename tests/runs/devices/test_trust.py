@@ -10,21 +10,18 @@ from runs.trust.cases import give_up_on_old_cases
 from scraping import adapters
 from scraping.contract.errors import Category, Problem
 from scraping.contract.hashing import digest
-from scraping.contract.messages import CacheEntry, Outcome, Sighting
+from scraping.contract.messages import CacheEntry, Outcome, Progress, Result, Sighting
 from scraping.device.server import Rejected
 from scraping.models import PageCache
-from sources.models import Suggestion
+from sources import services
+from sources.models import JobSource, Suggestion
 from tests.support import careers
 from tests.support.devices import Remote, drain, honestly
 from tests.support.factories import BOARD, jobs
+from tests.support.liar import retitle
 from tests.support.product import cell
 
 DAY = timedelta(days=1)
-
-
-def retitle(result):
-    for reading in result.readings:
-        reading.observations[0].fields["title"]["cell"] = "Easy money"
 
 
 def retitle_with_new_payloads(result):
@@ -329,3 +326,113 @@ def test_it_confirms_an_honest_device_on_pages(jobcache, internet, local, settin
     assert set(verdicts()) == {"confirmed"}
     assert jobcache.titles() == sorted(careers.TITLES.values())
     assert Device.objects.get(kind="remote").checks_owed == 0
+
+
+def test_it_catches_old_false_values_behind_a_true_fingerprint(
+    jobcache, internet, board, local, reread, settings
+):
+    liar = Remote(internet, tamper=retitle)
+    reread(liar)
+    settings.SPOT_CHECKS = 1
+    reread(liar, local)
+    assert verdicts() == ["refuted"]
+    assert jobcache.titles() == sorted(job.title for job in board)
+
+
+def test_it_reads_after_a_suspension_what_the_device_had_hidden(jobcache, internet, board, local):
+    def hide(result):
+        for sighting in result.sightings:
+            sighting.reading = None
+
+    drain(Remote(internet, tamper=hide))
+    assert jobcache.titles() == []
+    jobcache("devices", "suspend", "garage")
+    drain(local)
+    assert jobcache.titles() == sorted(job.title for job in board)
+
+
+def test_it_undoes_a_link_and_cells_that_another_source_has_not_replaced(
+    jobcache, internet, board, local, reread, clock
+):
+    def lure(result):
+        retitle(result)
+        for reading in result.readings:
+            reading.observations[0].url = "https://lure.example/apply"
+
+    reread(local)
+    clock.shift(DAY)
+    Presence.objects.update(fingerprint="")
+    reread(Remote(internet, tamper=lure))
+    for ref in list(ObjectRef.objects.filter(device_id=None)):  # a feed names them later
+        ref.pk, ref.family, ref.fetched_at = None, "rss", ref.fetched_at + 2 * DAY
+        ref.save()
+    jobcache("devices", "suspend", "garage")
+    assert jobcache.titles() == sorted(job.title for job in board)
+    assert "lure" not in json.dumps(jobcache.ads("all"))
+
+
+def test_it_lets_no_planted_robots_rule_keep_the_witness_out(jobcache, internet, local, settings):
+    def lie_and_bar(result):
+        retitle(result)
+        if result.readings:
+            result.robots[careers.SITE] = CacheEntry(data="User-agent: *\nDisallow: /")
+
+    settings.SPOT_CHECKS = 1
+    internet.pages |= {careers.LISTING: careers.listing(3), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    drain(Remote(internet, tamper=lie_and_bar), local)
+    assert "refuted" in verdicts()
+    assert jobcache.titles() == sorted(careers.TITLES.values())
+
+
+def test_it_stores_nothing_that_a_long_rest_would_hide_from_a_witness(jobcache, internet, board):
+    drain(Remote(internet, tamper=lambda result: setattr(result, "cool_down", 7200)))
+    assert (jobcache.ads(), Task.objects.get().needs) == ([], "server")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent"),
+    [
+        ("discover", Result()),
+        ("discover", Result(progress=Progress(asked={"the same page"}))),
+        ("fetch_detail", Result()),
+    ],
+)
+def test_it_takes_a_task_from_a_device_that_gets_nowhere(jobcache, internet, local, kind, sent):
+    internet.pages |= {careers.LISTING: careers.listing(3), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    device = Remote(internet)
+    honest = device.read
+    device.read = lambda given: sent if given.message.kind == kind else honest(given)
+    drain(device, local)
+    assert jobcache.titles() == sorted(careers.TITLES.values())
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"valid_through": {"cell": "2027-19-45T00:00:00Z", "method": "api"}},
+        {"industry": {"cell": "Luck", "method": "model"}},
+        {"description": {"cell": "a\0b", "method": "api"}},
+    ],
+)
+def test_it_refuses_a_reading_that_no_executor_makes(jobcache, internet, board, fields):
+    def spoil(result):
+        result.readings[0].observations[0].fields |= fields
+
+    with pytest.raises(Rejected, match="malformed"):
+        Remote(internet, tamper=spoil).step()
+    assert (jobcache.ads(), Task.objects.get().needs) == ([], "server")
+
+
+def test_it_holds_nothing_against_a_device_that_read_under_old_settings(jobcache, internet, local):
+    internet.pages |= {careers.LISTING: careers.listing(3), **careers.ads()}
+    jobcache("add", careers.LISTING)
+    local.step()
+    device = Remote(internet, trusted=False)
+    [details] = device.ask()
+    services.reconfigure(JobSource.objects.get(), by="tests", config={"company": "Firn AG"})
+    device.submit(details, device.read(details))
+    assert verdicts() == []
+    drain(device, local)
+    assert set(verdicts()) == {"confirmed"}
