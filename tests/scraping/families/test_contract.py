@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 
 from observations.models import Job
+from runs.devices.matching import _families
+from runs.models import Verification
 from scraping import adapters
 from scraping.identity import canonical_url
 from sources.services import find_source
 from tests.scraping.families.example import examples_of
+from tests.support.devices import Local, Remote, drain
 from tests.support.internet import Reply
 from tests.support.product import cell
 
@@ -211,3 +214,17 @@ def test_it_has_its_row_in_the_docs(family):
     assert f"\n| `{family}` |" in (Path(__file__).parents[3] / "docs/families.md").read_text(
         "utf-8"
     )
+
+
+FOR_DEVICES = [found for family, found in EXAMPLES if family in _families()]
+
+
+@for_each(lambda example: example in FOR_DEVICES)
+def test_it_confirms_an_honest_device(jobcache, internet, settings, example):
+    settings.SPOT_CHECKS = 1
+    example.publish(internet, example.jobs)
+    example.add(jobcache)
+    drain(Remote(internet), Local(internet))
+    verdicts = set(Verification.objects.values_list("verdict", flat=True))
+    assert verdicts == {"confirmed"}
+    assert jobcache.titles() == titles(example)
