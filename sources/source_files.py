@@ -1,4 +1,4 @@
-"""Import and export sources as CSV, XLSX or a plain list. See docs/source-files.md."""
+"""Import and export sources as CSV, XLSX or a plain list. See docs/sources.md."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,1 +1,1 @@
-"""Link the ads of one role across URLs, sources and languages. See docs/roles-and-replay.md."""
+"""Link the ads of one role across URLs, sources and languages. See docs/operating.md."""

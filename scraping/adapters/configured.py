@@ -1,4 +1,4 @@
-"""An HTML listing or a JSON API that a binding's config describes. See configured-sources.md."""
+"""An HTML listing or a JSON API that a binding's config describes. See docs/sources.md."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a family must show of itself to the contract suite. See docs/adding-a-family.md."""
+"""What a family must show of itself to the contract suite. See docs/contributing.md."""
 
 from importlib import import_module
 from importlib.util import find_spec
