@@ -5,7 +5,7 @@ import pkgutil
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -84,6 +84,10 @@ def _migrate(applied: Migrations) -> None:
     _claim("The store needs an upgrade, but an older JobCache uses it. Stop that first.")
     if applied and connection.vendor == "sqlite":
         print(f"Upgrading the store. A copy is in {_copy_sqlite(applied)}.", file=sys.stderr)
+    elif connection.vendor == "sqlite":  # a home that was there before may be open to all
+        for file in settings.HOME.glob("jobcache.sqlite3*"):
+            with suppress(OSError):
+                file.chmod(0o600)
     call_command("migrate", verbosity=0, skip_checks=True)
 
 

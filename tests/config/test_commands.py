@@ -133,3 +133,9 @@ def test_it_speaks_utf_8_whatever_the_locale(installed, internet):
     assert "Köchin – Łódź" in installed("export", PYTHONIOENCODING="latin-1").out
     done = installed("token", os.fsdecode(b"B\xfcro"))
     assert (done.code, "not valid UTF-8" in done.err) == (2, True)
+
+
+def test_it_keeps_a_new_store_to_its_owner_in_a_home_that_is_open(installed):
+    installed.home.chmod(0o755)
+    assert installed("sources", DATABASE_URL="").code == 0
+    assert (installed.home / "jobcache.sqlite3").stat().st_mode & 0o077 == 0
