@@ -26,6 +26,13 @@ def bundle_name(lease_id: UUID, day: date) -> str:
     return f"{_folder(day)}/{lease_id.hex}.zst"
 
 
+def lease_of(name: str) -> UUID | None:
+    try:
+        return UUID(Path(name).name[:32])
+    except ValueError:
+        return None
+
+
 def store_bundle(lease_id: UUID, bundle: bytes) -> str:
     """Returns its name, or nothing if there is none or it could not be stored."""
     if not bundle:

@@ -1,6 +1,6 @@
 """Find the evidence that nothing needs any more."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from django.db.models import Case, Count, Q, When
@@ -72,15 +72,14 @@ def _cited(job_ids: list[str], cutoff: datetime) -> set[str]:
     return {item["object"] for entry in entries for item in entry["evidence"]}
 
 
-def sweep_bundles() -> Iterator[int]:
+def sweep_bundles(own_among: Callable[[list[str]], list[str]]) -> Iterator[int]:
     """Have each bundle trimmed once, for a result may never have been stored, or only in part.
 
-    It begins with the store's own first day, so older bundles of another store are left alone.
     Raises OSError.
     """
     day = upkeep().swept_until
     while day <= (timezone.now() - GRACE).date():
-        names = evidence.bundles_of(day)
+        names = own_among(evidence.bundles_of(day))
         retried(evidence.mark_stale)(names)
         day += timedelta(days=1)
         Upkeep.objects.filter(swept_until__lt=day).update(swept_until=day)

@@ -13,7 +13,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from observations import pruning
+from observations import evidence, pruning
+from observations.batching import batches
 from observations.models import Annotation, Read, Upkeep
 from runs import scrubbing
 from runs.imports import forget_old_imports
@@ -54,6 +55,10 @@ def _steps() -> Iterator[tuple[str, int]]:
     cutoff = now - timedelta(days=settings.KEEP_DAYS)
     forget_stale_resumes()
     forget_old_imports()
+    try:
+        sum(pruning.sweep_bundles(_own_among))  # before its leases go
+    except OSError as error:
+        logger.warning("The evidence will be swept later: %s", error)
     for kind, rows in _old_rows(now, cutoff).items():
         while count := _delete_a_batch(rows):
             yield kind, count
@@ -64,10 +69,14 @@ def _steps() -> Iterator[tuple[str, int]]:
             yield "copies from before an upgrade", 1
     for count in pruning.prune_payloads(now - timedelta(days=settings.KEEP_EVIDENCE_DAYS)):
         yield "payloads", count
-    try:
-        sum(pruning.sweep_bundles())
-    except OSError as error:
-        logger.warning("The evidence will be swept later: %s", error)
+
+
+def _own_among(bundles: list[str]) -> list[str]:
+    """A second store with the same bucket, such as a trial restore, must not sweep the first's."""
+    named = {name: lease for name in bundles if (lease := evidence.lease_of(name))}
+    found = (Lease.objects.filter(id__in=some) for some in batches(named.values()))
+    ours = {pk for leases in found for pk in leases.values_list("id", flat=True)}
+    return [name for name, lease in named.items() if lease in ours]
 
 
 def _old_rows(now: datetime, cutoff: datetime) -> dict[str, QuerySet[Any]]:

@@ -20,7 +20,7 @@ from config.store import alone
 from observations import evidence
 from observations.batching import batches
 from observations.files import drafted
-from observations.models import Job, SearchState, Tombstone, VectorState
+from observations.models import Job, ObjectRef, SearchState, StaleBundle, Tombstone, VectorState
 from runs import erasing
 from runs.models import RateKey, Session
 from runs.sessions import end_session
@@ -32,9 +32,9 @@ from sources.models import JobSource
 def restore_store(archive: Archive, *, replace: bool) -> None:
     manifest = archive.manifest
     with alone("The store is in use. Stop every JobCache that uses it first."):
-        if not replace and _holds_anything():
+        if not replace and holds_anything():
             raise BackupError("The store is not empty. To replace all of it, add --replace.")
-        tombstones = _tombstones()
+        tombstones, bundles = _tombstones(), _bundles()
         with drafted(settings.HOME / KEY_FILE) as key_file:
             key_file.write_text(f"{manifest.secret_key}\n")
             with database().replacement():
@@ -43,6 +43,7 @@ def restore_store(archive: Archive, *, replace: bool) -> None:
                 mirror_registry()
                 _end_what_was_running()
                 erasing.erase_again(tombstones, by=COMMAND_LINE)
+                evidence.mark_stale(bundles - _bundles())
                 record(COMMAND_LINE, "restore", f"The backup of {manifest.created_at:%F %T} UTC")
 
 
@@ -53,7 +54,7 @@ def restore_evidence(archive: Archive) -> None:
             list(pool.map(lambda row: evidence.put(row[0], b64decode(row[1])), some))
 
 
-def _holds_anything() -> bool:
+def holds_anything() -> bool:
     try:
         existing = connection.introspection.table_names()
         models = (JobSource, Job, User, ApiToken)
@@ -70,6 +71,15 @@ def _tombstones() -> list[Tombstone]:
         return list(Tombstone.objects.all())
     except DatabaseError:
         return []
+
+
+def _bundles() -> set[str]:
+    """Those that only the replaced store knows would else stay for ever, past any erasure."""
+    try:
+        named = ObjectRef.objects.order_by().values_list("bundle", flat=True).distinct()
+        return {*named, *StaleBundle.objects.values_list("name", flat=True)}
+    except DatabaseError:
+        return set()
 
 
 def _load(archive: Archive) -> None:

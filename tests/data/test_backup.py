@@ -339,3 +339,19 @@ def test_it_restores_in_a_later_version_over_a_damaged_store(installed, backup):
     with archive.open_archive(installed.home / "later.backup") as read:
         assert [price for rows in read.rows("later_note") for _, _, price in rows] == ["1.50"] * 3
     assert "A newer JobCache" in installed("restore", "later.backup", "--replace").err
+
+
+def test_it_keeps_a_backup_from_being_replaced_by_that_of_an_empty_store(jobcache, tmp_path):
+    (nightly := tmp_path / "nightly").write_text("last night's")
+    done = jobcache("backup", nightly, "--overwrite")
+    assert (done.code, "DATABASE_URL" in done.err, nightly.read_text()) == (2, True, "last night's")
+
+
+def test_it_leaves_no_evidence_that_only_the_replaced_store_knew(
+    jobcache, internet, backup, tmp_path
+):
+    internet.boards[BOARD] += jobs(1, title="Frau Quaxlinger")
+    jobcache.read()
+    assert jobcache("restore", backup, "--replace").code == jobcache("prune").code == 0
+    assert files_with("quaxling", tmp_path / "evidence") == []
+    assert all(map(evidence.read_payload, ObjectRef.objects.all()))

@@ -15,6 +15,7 @@ from runs.models import Alert, Lease, ScrapeEvent, Session, Task
 from runs.shifts import SCHEDULES
 from runs.upkeep import keep_up
 from scraping.contract import bundles
+from scraping.contract.hashing import digest
 from tests.support.factories import BOARD, GERMAN, jobs
 from tests.support.internet import Reply
 from tests.support.product import cell
@@ -175,16 +176,18 @@ def test_it_prunes_payloads_on_from_where_it_was_cut_short(jobcache, clock, boar
 def test_it_sweeps_orphans_after_a_grace_time(
     jobcache, internet, clock, request, settings, monkeypatch, in_bucket
 ):
-    def orphan():
-        return evidence.store_bundle(uuid4(), bundles.pack({"a" * 32: b"{}"}))
+    def orphan(is_ours=True):
+        lease = Lease.objects.first()
+        lease.pk = uuid4()
+        if is_ours:
+            lease.save()
+        return evidence.store_bundle(lease.pk, bundles.pack({digest("{}"): b"{}"}))
 
     if in_bucket:
         request.getfixturevalue("bucket").use(settings, monkeypatch)
-    of_another_store = orphan()
-    clock.shift(days(1))
     internet.boards[BOARD] = jobs(1)
     jobcache.read(BOARD)
-    old = orphan()
+    old, of_another_store = orphan(), orphan(is_ours=False)
     clock.shift(days(1))
     young = orphan()
     jobcache("prune")

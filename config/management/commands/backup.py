@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from config.backup.archive import BackupError
+from config.backup.restoring import holds_anything
 from config.backup.writing import write_backup
 from config.management.base import StoreCommand
 from runs.scrubbing import trim_bundles
@@ -54,4 +55,7 @@ def _file_at(path: Path, overwrite: bool) -> Path:
         raise CommandError(f"{path} is no plain file.", returncode=2)
     if path.exists() and not overwrite:
         raise CommandError(f"{path} exists. To replace it, add --overwrite.", returncode=2)
+    if path.exists() and not holds_anything():  # as under cron, with its bare environment
+        why = "The store is empty: check JOBCACHE_HOME and DATABASE_URL."
+        raise CommandError(f"{why} {path} was not replaced.", returncode=2)
     return path.resolve() if path.is_symlink() else path
