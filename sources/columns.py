@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from sources.configs import read_config
 from sources.services import parse_tags
 
 YES = frozenset("yes y true 1 x ja wahr oui vrai si sì vero".split())
@@ -56,19 +57,6 @@ def _as_hours(span: timedelta) -> str:
 
 def _as_flag(value: bool) -> str:
     return "yes" if value else "no"
-
-
-def read_config(text: str) -> dict[str, Any]:
-    def refuse(constant: str) -> None:
-        raise ValueError(f"{constant} is no number")
-
-    try:
-        config = json.loads(text, parse_constant=refuse)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"It is not JSON: {error}.") from None
-    if not isinstance(config, dict) or re.search(r"\\u0000", text):
-        raise ValueError('It must be a JSON object, such as {"countries": ["CH"]}.')
-    return config
 
 
 COLUMNS = {

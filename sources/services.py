@@ -11,10 +11,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from scraping import adapters
-from scraping.contract.errors import ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
-from scraping.countries import Countries
 from scraping.urls import plain_form
 from sources.audit import Actor, record, record_each
 from sources.models import Binding, JobSource, Tag
@@ -133,15 +131,6 @@ def rename(source: JobSource, name: str, *, by: Actor) -> bool:
     if is_new := bool(JobSource.objects.filter(pk=source.pk).exclude(name=name).update(name=name)):
         record(by, "rename", source, name=[source.name, name])
     return is_new
-
-
-def check_config(family: str, config: dict[str, Any]) -> None:
-    """Raises a ValueError that says what is wrong."""
-    adapters.get(family).check_config(config)
-    try:
-        Countries.of(config)
-    except ScrapeError as error:
-        raise ValueError(str(error)) from None
 
 
 @retried

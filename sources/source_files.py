@@ -11,12 +11,11 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from scraping import adapters
-from scraping.contract.errors import ScrapeError
 from scraping.contract.messages import Board
-from scraping.countries import Countries
 from scraping.urls import bare_host, plain_form, tidy_url
 from sources.audit import Actor
 from sources.columns import COLUMNS, header_score, named_twice, positions
+from sources.configs import check_config
 from sources.models import Binding, JobSource, Tag
 from sources.services import board_of, draft_source, identity_of, save_sources, sources_by_identity
 from sources.tables import CONTROL, BadFile, Row, Table, read_tables, write_csv, write_xlsx
@@ -116,11 +115,7 @@ def draft_from(values: dict[str, Any]) -> JobSource:
             setattr(owner, name, owner._meta.get_field(name).clean(value, owner))
         except ValidationError as error:
             raise ValueError(f"{name}: {error.messages[0]}") from None
-    adapters.get(source.family_id).check_config(source.binding.config)
-    try:
-        Countries.of(source.binding.config)
-    except ScrapeError as error:
-        raise ValueError(str(error)) from None
+    check_config(source.family_id, source.binding.config)
     return source
 
 

@@ -9,6 +9,7 @@ from config.views.pages import actor
 from runs.shifts import wake
 from scraping.admin import ReadOnlyAdmin
 from sources import services
+from sources.configs import check_config
 from sources.models import Binding
 
 SETTINGS = ["freshness", "detail_freshness", "max_pages", "needs_rendering", "risk", "config"]
@@ -34,11 +35,9 @@ class BindingForm(forms.ModelForm):  # type: ignore[type-arg]
         }
 
     def clean_config(self) -> dict[str, Any]:
-        config = self.cleaned_data["config"] or {}
-        if not isinstance(config, dict):
-            raise forms.ValidationError('It must be a JSON object, such as {"countries": ["CH"]}.')
+        config: dict[str, Any] = self.cleaned_data["config"] or {}
         try:
-            services.check_config(self.instance.adapter_id, config)
+            check_config(self.instance.adapter_id, config)
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
         return config

@@ -12,6 +12,7 @@ from scraping import adapters
 from scraping.contract.messages import Board
 from sources import services, switching
 from sources.audit import Actor
+from sources.configs import check_config
 from sources.models import JobSource
 from sources.source_files import board_as
 from sources.transactions import retried
@@ -103,7 +104,7 @@ class SwitchForm(ActionForm):
     def _board(self, source: JobSource) -> Board:
         url = self.cleaned_data.get("url", source.url)
         board = board_as(url, self.cleaned_data["family"], "", {})
-        adapters.get(board.family).check_config(board.config)
+        check_config(board.family, board.config)
         return board
 
 
@@ -145,7 +146,7 @@ class EditForm(ActionForm):
             self.add_error("freshness", "Enter a number of hours.")
         for source in [] if self.errors else self.sources:
             try:
-                services.check_config(source.family_id, self.settings_for(source)["config"])
+                check_config(source.family_id, self.settings_for(source)["config"])
             except ValueError as error:
                 raise forms.ValidationError(str(error)) from None
 

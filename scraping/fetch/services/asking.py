@@ -5,6 +5,7 @@ from typing import Any
 
 from scraping.contract.errors import Category
 from scraping.contract.routing import Route
+from scraping.contract.storable import is_storable
 from scraping.fetch.services.model import Question
 from scraping.fetch.services.turns import ExecutorFailed, turn
 from scraping.fetch.web import Web
@@ -21,8 +22,6 @@ def ask_model(web: Web, question: Question) -> dict[str, Any] | None:
     web.result.cost.tokens += tokens
     try:
         answer = json.loads(text)
-        # Some databases store no NUL, no lone surrogate and no NaN.
-        stored = json.dumps(answer, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError):
         return None
-    return answer if isinstance(answer, dict) and b"\\u0000" not in stored else None
+    return answer if isinstance(answer, dict) and is_storable(answer) else None

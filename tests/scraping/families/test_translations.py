@@ -6,6 +6,7 @@ import pytest
 
 from observations.models import RoleLink
 from sources import services
+from sources.configs import check_config
 from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN
 from tests.scraping.families.examples import (
     hibob,
@@ -85,7 +86,7 @@ def test_it_asks_for_no_translation_if_the_source_wants_none(jobcache, internet,
 @pytest.mark.parametrize("languages", ["de", ["German"], [None]])
 def test_it_refuses_languages_that_are_no_list_of_locales(languages):
     with pytest.raises(ValueError, match="list of locales"):
-        services.check_config("workday", {"languages": languages})
+        check_config("workday", {"languages": languages})
 
 
 def test_it_asks_workday_only_for_the_languages_of_both_site_and_country(jobcache, internet):
