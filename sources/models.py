@@ -115,6 +115,11 @@ class JobSource(models.Model):
         config = ({"company": self.name} if self.name else {}) | self.binding.config
         return Board(family=self.family_id, key=self.key, url=self.url, config=config)
 
+    @property
+    def open_suggestions(self) -> list["Suggestion"]:
+        """Filtered here, so that prefetched ones are used."""
+        return [found for found in self.suggestions.all() if not found.dismissed]
+
 
 class Binding(models.Model):
     """How one source is read, and how often."""

@@ -15,6 +15,7 @@ from scraping.contract.hashing import digest
 from scraping.contract.messages import Board
 from scraping.urls import plain_form
 from sources.audit import Actor, record, record_each
+from sources.ids import row_id
 from sources.models import Binding, JobSource, Tag
 from sources.transactions import NOT_SERIALISABLE, again, retried
 
@@ -34,7 +35,7 @@ def board_of(pasted: str) -> Board:
 def find_source(text: str) -> JobSource | None:
     """By id, or by any URL that would add it."""
     if text.strip().isdecimal():
-        return JobSource.objects.filter(pk=int(text)).first()
+        return JobSource.objects.filter(pk=row_id(text.strip())).first()
     return next(iter(sources_by_identity([identity_of(board_of(text))]).values()), None)
 
 
@@ -106,7 +107,7 @@ def resume(source: JobSource, *, by: Actor) -> None:
 
 @retried
 def rerun(source: JobSource, *, by: Actor) -> None:
-    _read_now(source)
+    read_now(source)
     record(by, "rerun", source)
 
 
@@ -121,7 +122,7 @@ def sweep(*, by: Actor) -> None:
 def confirm_drop(source: JobSource, *, by: Actor) -> None:
     """The held ads close with the read that this asks for, if they are still missing then."""
     if JobSource.objects.filter(pk=source.pk, held_since__isnull=False).update(drop_confirmed=True):
-        _read_now(source)
+        read_now(source)
         record(by, "confirm drop", source)
 
 
@@ -141,7 +142,7 @@ def reconfigure(source: JobSource, *, by: Actor, **settings: Any) -> None:
         return
     revision = F("revision") + int(bool(SCOPE_SETTINGS & changed.keys()))
     Binding.objects.filter(source=source).update(**changed, revision=revision)
-    _read_now(source)
+    read_now(source)
     pairs = {name: (getattr(binding, name), value) for name, value in changed.items()}
     old, new = pairs.pop("config", ({}, {}))
     pairs |= {
@@ -178,5 +179,5 @@ def untag(source: JobSource, names: Collection[str], *, by: Actor) -> None:
         record(by, "untag", source, tags=gone)
 
 
-def _read_now(source: JobSource) -> None:
+def read_now(source: JobSource) -> None:
     Binding.objects.filter(source=source).update(next_read_at=timezone.now(), urgent=True)

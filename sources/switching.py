@@ -10,7 +10,7 @@ from scraping import adapters
 from scraping.contract.messages import Board
 from sources.audit import Actor, record
 from sources.models import Binding, JobSource, Suggestion
-from sources.services import identity_of, pause, resume
+from sources.services import identity_of, pause, read_now, resume
 from sources.transactions import retried
 
 # They suit one site or board, and would cut or leak to another. A token is not even kept.
@@ -38,7 +38,7 @@ def switch(source: JobSource, board: Board, by: Actor) -> JobSource:
         _decline(source, board)
         pause(source, by=by)
         resume(other, by=by)
-        _read_now(other)
+        read_now(other)
         record(by, "switch", source, to=board.url, source_id=other.pk)
         return JobSource.objects.get(pk=other.pk)
 
@@ -81,7 +81,7 @@ def switch_back(source: JobSource, by: Actor) -> JobSource:
     if other := _another(source, page):
         source.save(update_fields=["home_url", "home_identity", "home_settings"])
         resume(other, by=by)
-        _read_now(other)
+        read_now(other)
         source = JobSource.objects.get(pk=other.pk)
     else:
         _repoint(source, page, scout_at=None, **settings)
@@ -113,12 +113,8 @@ def _repoint(source: JobSource, board: Board, **settings: Any) -> None:
         revision=F("revision") + 1,
         **settings,
     )
-    _read_now(source)
+    read_now(source)
     source.refresh_from_db()
-
-
-def _read_now(source: JobSource) -> None:
-    Binding.objects.filter(source=source).update(next_read_at=timezone.now(), urgent=True)
 
 
 def _decline(source: JobSource, board: Board) -> None:

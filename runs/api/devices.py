@@ -21,7 +21,8 @@ from runs.submit import submit_observation
 from runs.trust import standing
 from scraping.contract import devices as wire
 from scraping.contract.errors import Category, Problem
-from scraping.contract.messages import Model, Result
+from scraping.contract.messages import Result
+from scraping.contract.model import Model
 from scraping.device.build import build
 
 M = TypeVar("M", bound=Model)

@@ -18,7 +18,8 @@ from runs.models import Device, Priority, Task, Verification
 from runs.trust import standing
 from runs.trust.testimony import Testimony
 from scraping.contract.hashing import digest
-from scraping.contract.messages import Kind, Model, Result
+from scraping.contract.messages import Kind, Result
+from scraping.contract.model import Model
 from scraping.device.build import build
 from sources.models import JobSource
 from sources.transactions import retried

@@ -9,7 +9,8 @@ from pydantic import Field
 from observations.outcomes import VERDICTS
 from scraping import adapters
 from scraping.contract.hashing import digest
-from scraping.contract.messages import Model, Reading, Result, Sighting, Verdict
+from scraping.contract.messages import Reading, Result, Sighting, Verdict
+from scraping.contract.model import Model
 
 # "Three days ago" depends on when it is read, and a job's URL on who has listed it.
 DATES = ("posted_at", "updated_at", "valid_through")

@@ -5,7 +5,8 @@ from uuid import UUID
 
 from pydantic import Field
 
-from scraping.contract.messages import Message, Model, Result
+from scraping.contract.messages import Message, Result
+from scraping.contract.model import Model
 
 LEASE_SECONDS = 45
 MAX_TASK_SECONDS = 300

@@ -4,10 +4,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, Field
 
 from scraping.contract.errors import Problem
 from scraping.contract.hashing import digest
+from scraping.contract.model import Model
 from scraping.contract.routing import Route, Routing, RoutingReport
 from scraping.contract.vocabulary import Fields, Link
 
@@ -31,12 +32,6 @@ class Verdict(StrEnum):
     COMPLETE = "complete"
     PARTIAL = "partial"
     FAILED = "failed"
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", ser_json_bytes="base64", val_json_bytes="base64", defer_build=True
-    )
 
 
 class Board(Model):

@@ -3,9 +3,10 @@
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from scraping.contract.errors import Problem
+from scraping.contract.model import Model
 
 LISTING = ""  # stands in for a job id where a listing is handed over
 BLOCKS_BEFORE_CLOUD = 2
@@ -33,11 +34,7 @@ def rate_key_of(route: Route) -> str:
     return f"service:{route}"
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class Routing(Part):
+class Routing(Model):
     routes: set[Route] = Field(default_factory=set)  # all that this task may use
     closed: dict[Route, Problem] = Field(default_factory=dict)  # set up, but not to be used now
     elsewhere: set[Route] = Field(default_factory=set)  # another device has them: hand it over
@@ -49,12 +46,12 @@ class Routing(Part):
     prefer_cloud: set[str] = Field(default_factory=set)  # hosts
 
 
-class Pause(Part):
+class Pause(Model):
     seconds: Seconds
     problem: Problem
 
 
-class RoutingReport(Part):
+class RoutingReport(Model):
     handovers: dict[str, Route] = Field(default_factory=dict)  # by job id, or LISTING
     rest: Seconds = 0  # which the held service asked for
     pauses: dict[Route, Pause] = Field(default_factory=dict)

@@ -10,7 +10,7 @@ import httpx
 from pydantic import ValidationError
 
 from scraping.contract import devices as wire
-from scraping.contract.messages import Model
+from scraping.contract.model import Model
 from scraping.device.build import build
 from scraping.fetch.download import AGENT
 

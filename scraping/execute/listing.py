@@ -10,13 +10,13 @@ from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import (
     Board,
-    Model,
     Part,
     Progress,
     Request,
     Sighting,
     Verdict,
 )
+from scraping.contract.model import Model
 from scraping.contract.routing import LISTING
 from scraping.countries import Countries
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version

@@ -22,7 +22,7 @@ BOARDS = {
 }
 
 
-def answer(url: httpx.URL, boards: dict[str, list[FakeJob]] = BOARDS) -> Answer | None:
+def answer(url: httpx.URL, boards: dict[str, list[FakeJob]]) -> Answer | None:
     found = adapters.detect(str(url))
     board = found.board if isinstance(found, JobRef) else found
     if board is None or board.url not in boards or "api" not in url.host + url.path:

@@ -1,7 +1,6 @@
 """Get a page by the cheapest route that can read it. docs/executors.md has the flow."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Request
@@ -10,10 +9,8 @@ from scraping.fetch import renderers
 from scraping.fetch.response import Response
 from scraping.fetch.services.turns import LABELS, ExecutorFailed, check_is_here, is_set_up
 from scraping.fetch.web import Web
-from scraping.pages.classify import CATEGORIES, Judgement, Kind, classify, is_html
+from scraping.pages.classify import CATEGORIES, Judgement, Kind, Purpose, classify, is_html
 from scraping.urls import host_of
-
-Purpose = Literal["listing", "job"]
 
 REMOTE: dict[Route, Callable[[Web, Request], Response]] = {
     Route.LOCAL: renderers.local,

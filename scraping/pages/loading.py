@@ -10,10 +10,10 @@ from scraping.anonymous import anonymous_job, anonymous_url
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef, Request
 from scraping.fetch.response import Response
-from scraping.fetch.routes import Purpose, fetch_page
+from scraping.fetch.routes import fetch_page
 from scraping.fetch.web import Web
 from scraping.pages.boards import is_vendors, own_frame, vendors_job
-from scraping.pages.classify import classify, is_html
+from scraping.pages.classify import Purpose, classify, is_html
 from scraping.pages.inline import inline_ads, is_inline
 from scraping.pages.jobposting import title_of
 from scraping.pages.paths import Hint, hint

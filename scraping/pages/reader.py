@@ -74,7 +74,6 @@ def read_posting(raw: dict[str, Any]) -> Posting:
     posting.language = posting.language or raw.get("language")
     posting.translations = raw.get("alternates", [])
     posting.apply_url = raw.get("apply_url")
-    posting.aliases = raw.get("aliases", [])
     return posting
 
 

@@ -67,12 +67,8 @@ class Action:
         return " ".join(parts), bool(errors)
 
 
-def _offered(source: JobSource) -> list[Suggestion]:
-    return [suggestion for suggestion in source.suggestions.all() if not suggestion.dismissed]
-
-
 def _dismiss_all(source: JobSource, *, by: Actor) -> None:
-    for suggestion in _offered(source):
+    for suggestion in source.open_suggestions:
         switching.dismiss(suggestion, by)
 
 
@@ -118,8 +114,8 @@ ACTIONS = {
             "accept",
             "Accept board",
             "Switched",
-            lambda source, by: switching.accept(_offered(source)[0], by),
-            applies_to=lambda source: len(_offered(source)) == 1,
+            lambda source, by: switching.accept(source.open_suggestions[0], by),
+            applies_to=lambda source: len(source.open_suggestions) == 1,
             otherwise="no suggested board, or several to choose from",
         ),
         Action(
@@ -127,7 +123,7 @@ ACTIONS = {
             "Dismiss board",
             "Dismissed the boards of",
             _dismiss_all,
-            applies_to=_offered,
+            applies_to=lambda source: source.open_suggestions,
             otherwise="no suggested board",
         ),
         Action(

@@ -13,7 +13,7 @@ from runs.statistics.rollup import days_until
 from runs.statistics.trends import Collapse, collapses, open_ads_on
 from scraping.contract.messages import Kind
 from sources.advice import ADVICE, HELD, Advice
-from sources.models import JobSource, Suggestion
+from sources.models import JobSource
 
 SPARKLINE_DAYS = 14
 
@@ -28,10 +28,6 @@ class Row:
     @property
     def advice(self) -> Advice | None:
         return HELD if self.source.held_since else ADVICE.get(self.source.error_category)
-
-    @property
-    def suggestions(self) -> list[Suggestion]:
-        return [found for found in self.source.suggestions.all() if not found.dismissed]
 
     @property
     def collapses(self) -> list[Collapse]:

@@ -74,7 +74,6 @@ def _row(source: JobSource) -> dict[str, Any]:
         "error": source.error or None,
         "suggestions": [
             {"family": suggestion.family_id, "key": suggestion.key, "url": suggestion.url}
-            for suggestion in source.suggestions.all()
-            if not suggestion.dismissed
+            for suggestion in source.open_suggestions
         ],
     }
