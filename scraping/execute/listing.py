@@ -1,8 +1,6 @@
-"""Walk a listing for as long as the task has time, and judge whether it was whole."""
+"""Walk a listing for as long as the task has time, and report its new and changed jobs."""
 
 import json
-
-from pydantic import Field
 
 from scraping import adapters
 from scraping.adapters.base import MALFORMED, Authority, Entry, Page
@@ -10,39 +8,20 @@ from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.hashing import digest
 from scraping.contract.messages import (
     Board,
-    Part,
     Progress,
     Request,
     Sighting,
-    Verdict,
 )
-from scraping.contract.model import Model
 from scraping.contract.routing import LISTING
 from scraping.countries import Countries
+from scraping.execute.progress import MAX_PROBLEMS, Summary, add_page, incomplete, verdict
 from scraping.execute.reader import Evidence, Reader, malformed, parser_version
 from scraping.fetch.conditional import conditional, validators
 from scraping.fetch.response import Response
 from scraping.fetch.services.turns import Handover, check_is_here, is_set_up
 from scraping.fetch.web import Web
 
-MAX_PROBLEMS = 20
 ENOUGH_SIGHTINGS = 1000  # for one task; its last page is always taken whole
-
-
-class Summary(Model):
-    """All that a page adds to a listing. It is cached, so an unchanged page is not parsed."""
-
-    jobs: list[str] = Field(default_factory=list)
-    left_out: int = 0
-    total: int | None = None
-    part_total: int | None = None
-    next: list[Request] = Field(default_factory=list)
-    gaps: list[Problem] = Field(default_factory=list)
-    notes: list[Problem] = Field(default_factory=list)
-    boards: list[Board] | None = None
-    is_partial: bool = False
-    doubtful: bool = False
-    repeats_at_end: bool = False
 
 
 def read_listing(web: Web, reader: Reader) -> None:
@@ -69,7 +48,7 @@ class Listing:
             if len(progress.asked) >= (self.message.max_pages or self.adapter.max_pages):
                 progress.capped = True
                 progress.notes.append(
-                    _incomplete(f"Stopped at the limit of {len(progress.asked)} pages.")
+                    incomplete(f"Stopped at the limit of {len(progress.asked)} pages.")
                 )
                 break
             self._take(progress.pending.pop(0))
@@ -80,7 +59,7 @@ class Listing:
             is_full = len(self.result.sightings) >= ENOUGH_SIGHTINGS
             if progress.pending and (self.web.out_of_time or is_full):
                 return
-        self.result.verdict = self._verdict()
+        self.result.verdict = verdict(progress, self.adapter)
 
     def _start(self) -> Progress:
         since = self.message.since
@@ -106,6 +85,11 @@ class Listing:
             # One dead page need not end a listing that has others, but a host in trouble does.
             if is_first or error.category not in (Category.GONE, Category.ROBOTS):
                 self.result.problem = error.problem
+
+    def _add(self, request: Request, page: Summary) -> None:
+        onward = [r for r in page.next if not r.needs or is_set_up(self.web, r.needs)]
+        if add_page(self.progress, request.chain, page, onward) and page.boards is not None:
+            self.result.boards = self.progress.boards
 
     def _summary(self, request: Request) -> Summary:
         key = digest(f"{request.key} {parser_version(self.adapter)}")
@@ -178,82 +162,9 @@ class Listing:
             return _bad_job(f"Job {job.external_id or job.url}", error)
         return None
 
-    def _add(self, request: Request, page: Summary) -> None:
-        progress = self.progress
-        mark = digest(" ".join([request.chain, *sorted(page.jobs)]))
-        if page.jobs and mark in progress.pages:
-            if progress.total is None and not page.repeats_at_end:
-                progress.gaps.append(_incomplete("The listing repeats a page."))
-            return
-        progress.pages.add(mark)
-        progress.listed.update(page.jobs)
-        progress.left_out += page.left_out
-        progress.doubtful |= page.doubtful
-        progress.is_partial |= page.is_partial
-        if page.boards is not None:
-            boards = {board.url: board for board in [*(progress.boards or []), *page.boards]}
-            self.result.boards = progress.boards = list(boards.values())
-        progress.gaps = [*progress.gaps, *page.gaps][:MAX_PROBLEMS]
-        onward = [r for r in page.next if not r.needs or is_set_up(self.web, r.needs)]
-        if not any(r.needs for r in onward):  # else that executor has the last word on the page
-            progress.notes = [*progress.notes, *page.notes][:MAX_PROBLEMS]
-        if progress.total is None:
-            progress.total = page.total
-        elif page.total not in (None, progress.total):
-            progress.gaps.append(_shifted(progress.total, page.total))
-        self._count_part(request.chain, page)
-        taken = progress.asked | {waiting.key for waiting in progress.pending}
-        later = {r.key: r for r in onward if r.key not in taken}.values()
-        # A chain is finished before the next begins, which gives it less time to shift.
-        progress.pending[:0] = [r for r in later if r.chain and r.chain == request.chain]
-        progress.pending += [r for r in later if not r.chain or r.chain != request.chain]
-
-    def _count_part(self, chain: str, page: Summary) -> None:
-        parts = self.progress.parts
-        if page.part_total is not None:
-            parts.setdefault(chain, Part(total=page.part_total))
-        if not (part := parts.get(chain)):
-            return
-        if page.part_total not in (None, part.total):
-            self.progress.gaps.append(_shifted(part.total, page.part_total))
-        part.listed.update(page.jobs)
-        part.left_out += page.left_out
-        if _reached(part) >= part.total:
-            del parts[chain]
-
-    def _verdict(self) -> Verdict:
-        progress = self.progress
-        if not progress.pages:
-            return Verdict.FAILED
-        counted: list[Progress | Part] = [progress, *progress.parts.values()]
-        short = next((each for each in counted if _reached(each) < (each.total or 0)), None)
-        if short and not progress.capped:
-            where = "" if short is progress else " in one part of the listing"
-            message = f"Read {_reached(short)} of a stated {short.total} jobs{where}."
-            progress.gaps.append(_incomplete(message))
-        if progress.doubtful:
-            message = "Empty or unknown board: check how its name is spelt."
-            progress.notes.append(Problem(category=Category.MISSING_BOARD, message=message))
-        is_whole = self.adapter.lists_everything and not (
-            progress.gaps or progress.capped or progress.is_partial
-        )
-        return Verdict.COMPLETE if is_whole and not progress.is_window else Verdict.PARTIAL
-
     def _route(self, response: Response) -> str:
         is_api = response.route == "http" and self.adapter.authority == Authority.ATS
         return "api" if is_api else response.route
-
-
-def _incomplete(message: str) -> Problem:
-    return Problem(category=Category.INCOMPLETE, message=message)
-
-
-def _reached(counted: Progress | Part) -> int:
-    return len(counted.listed) + counted.left_out
-
-
-def _shifted(before: int, after: int | None) -> Problem:
-    return _incomplete(f"The list changed from {before} to {after} jobs while it was read.")
 
 
 def _bad_job(which: str, error: Exception) -> Problem:
