@@ -23,7 +23,7 @@ WORTH_RENDERING = (Category.BLOCKED, Category.NEEDS_SETUP, Category.BAD_RESPONSE
 
 
 @dataclass
-class Document:
+class FetchedResume:
     text: str
     is_pdf: bool
     route: str
@@ -31,8 +31,12 @@ class Document:
 
 
 def read_resume(
-    url: str, providers: Providers, known: Document | None = None, *, cloud: CloudTurn | None = None
-) -> Document:
+    url: str,
+    providers: Providers,
+    known: FetchedResume | None = None,
+    *,
+    cloud: CloudTurn | None = None,
+) -> FetchedResume:
     """Raises ScrapeError. Only with `cloud` may the link be shown to the Firecrawl cloud."""
     shared_file = direct_download(url)
     try:
@@ -48,8 +52,8 @@ def read_resume(
 
 
 def _download(
-    url: str, providers: Providers, known: Document | None, *, is_shared_file: bool
-) -> Document:
+    url: str, providers: Providers, known: FetchedResume | None, *, is_shared_file: bool
+) -> FetchedResume:
     web = Web(providers, Message(kind=Kind.FETCH_DETAIL, spacing=0))
     request = conditional(Request(url=url), known.version if known else None)
     # File services forbid crawling their downloads. This is one file, at its owner's request.
@@ -60,7 +64,7 @@ def _download(
     if known and known.version.body_hash == version.body_hash:
         return replace(known, version=version)
     if pdf.is_pdf(response.body):
-        return Document(pdf.pdf_text(response.body), True, response.route, version)
+        return FetchedResume(pdf.pdf_text(response.body), True, response.route, version)
     if is_shared_file and is_html(response):
         why = "The link leads to a page, not to the file. Share it with anyone who has the link."
         raise ScrapeError(Category.BLOCKED, why)
@@ -80,9 +84,9 @@ def _text_of(response: Response) -> str:
     raise ScrapeError(Category.NOT_A_JOB, why)
 
 
-def _page(text: str, route: str) -> Document:
+def _page(text: str, route: str) -> FetchedResume:
     if len(text) < SHORTEST_PAGE:
         raise ScrapeError(Category.NOT_A_JOB, "The page has too little text to be a résumé.")
     if len(text) > pdf.MAX_CHARACTERS:
         raise ScrapeError(Category.TOO_LARGE, "The page has too much text to be a résumé.")
-    return Document(text, False, route, CacheEntry())
+    return FetchedResume(text, False, route, CacheEntry())

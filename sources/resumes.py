@@ -24,7 +24,7 @@ def resolve_resume(
     link: str, token_id: int, providers: Providers, *, cloud: CloudTurn | None
 ) -> Resume:
     """Today's text at a link. Raises BadURL or ScrapeError, and then changes nothing."""
-    from scraping.resume import Document, read_resume
+    from scraping.resume import FetchedResume, read_resume
 
     url = tidy_url(link)
     known = None
@@ -34,18 +34,18 @@ def resolve_resume(
         version = CacheEntry(
             etag=stored.etag, last_modified=stored.last_modified, body_hash=stored.bytes_hash
         )
-        known = Document(stored.text, True, stored.route, version)
-    document, now = read_resume(url, providers, known, cloud=cloud), timezone.now()
+        known = FetchedResume(stored.text, True, stored.route, version)
+    fetched, now = read_resume(url, providers, known, cloud=cloud), timezone.now()
     values = {
         "url": url,
-        "kind": Resume.Kind.PDF if document.is_pdf else Resume.Kind.PAGE,
-        "route": document.route,
-        "text": document.text,
-        "bytes_hash": document.version.body_hash,
-        "etag": document.version.etag,
-        "last_modified": document.version.last_modified,
+        "kind": Resume.Kind.PDF if fetched.is_pdf else Resume.Kind.PAGE,
+        "route": fetched.route,
+        "text": fetched.text,
+        "bytes_hash": fetched.version.body_hash,
+        "etag": fetched.version.etag,
+        "last_modified": fetched.version.last_modified,
         "checked_at": now,
-        "expires_at": None if document.is_pdf else now + PAGE_LIFE,
+        "expires_at": None if fetched.is_pdf else now + PAGE_LIFE,
     }
     keep = retried(Resume.objects.update_or_create)
     return keep(values, token_id=token_id, url_hash=digest(url))[0]

@@ -10,8 +10,8 @@ from scraping.fetch.services.firecrawl import PAGE_PRICE, Firecrawl
 from scraping.fetch.services.local import local_turn
 from scraping.fetch.services.turns import ExecutorFailed, turn
 from scraping.fetch.web import Web
+from scraping.pages.ad_signs import shows_an_ad
 from scraping.pages.classify import leads_to_jobs
-from scraping.pages.evidence import shows_an_ad
 from scraping.urls import site
 
 MAX_PART_BYTES = 20 * 2**20

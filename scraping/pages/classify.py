@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from scraping.contract.errors import Category, ScrapeError
 from scraping.fetch.response import Response
+from scraping.pages.ad_signs import CORE, SHORTEST_AD, parts_of_an_ad, shows_an_ad
 from scraping.pages.boards import job_feeds, own_frame, vendors_job
 from scraping.pages.closure import closure_notice
 from scraping.pages.content import content
 from scraping.pages.document import Document, line_of, names_of
-from scraping.pages.evidence import CORE, SHORTEST_AD, parts_of_an_ad, shows_an_ad
 from scraping.pages.jobposting import find_posting
 from scraping.pages.leads import JOBS
 from scraping.pages.paths import Hint, hint, is_home

@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from scraping.normalize.text import element_text
+from scraping.pages.ad_signs import CORE, is_an_ad, parts_of_an_ad
 from scraping.pages.content import facts, is_furniture
 from scraping.pages.document import Document, Element, line_of, without
-from scraping.pages.evidence import CORE, is_an_ad, parts_of_an_ad
 from scraping.pages.jobposting import lasting, title_of, url_of
 from scraping.pages.structured import postings
 from scraping.pages.words import Words, could_be_a_title, has_title_mark, plain, title_strength

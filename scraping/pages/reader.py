@@ -12,10 +12,10 @@ from scraping.fetch.routes import fetch_page
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
 from scraping.normalize.text import html_to_text, text_to_html
+from scraping.pages.ad_signs import SHORTEST_AD, is_an_ad, parts_of_an_ad, shows_an_ad
 from scraping.pages.classify import classify, is_html
 from scraping.pages.content import content, facts
 from scraping.pages.document import Document, line_of
-from scraping.pages.evidence import SHORTEST_AD, is_an_ad, parts_of_an_ad, shows_an_ad
 from scraping.pages.jobposting import find_posting, lasting, to_posting
 from scraping.pages.paths import Hint, hint, slug
 from scraping.pages.words import AD_PARTS, APPLY, ERRAND, Words, could_be_a_title, title_strength

@@ -49,7 +49,10 @@ def _is_posting(types: Any) -> bool:
 
 
 def _values(block: str) -> Iterator[Any]:
-    """Each JSON value of a block, mended only as far as it has to be."""
+    """Each JSON value of a block, mended only as far as it has to be.
+
+    json-repair would also complete a block that is cut off, and so make 5 of "CHF 5000".
+    """
     if block.lstrip("{[ \t\r\n").startswith(("&quot;", "&#34;")):
         block = html.unescape(block)
     block = re.sub(r"<!\[CDATA\[|\]\]>", "", block)

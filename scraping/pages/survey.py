@@ -10,8 +10,8 @@ from scraping import adapters
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board
 from scraping.pages import boards as embedded
+from scraping.pages.ad_signs import CORE, parts_of_an_ad, shows_an_ad
 from scraping.pages.document import Document, line_of
-from scraping.pages.evidence import CORE, parts_of_an_ad, shows_an_ad
 from scraping.pages.inline import inline_ads
 from scraping.pages.job_links import JobLinks, belongs_to, is_attachment, job_links
 from scraping.pages.jobposting import find_posting, title_of, url_of

@@ -60,6 +60,12 @@ def test_it_reads_json_ld_however_it_is_wrapped_or_bent(block):
     assert "- Sie planen die Arbeit der Woche" in found["description"]["cell"]
 
 
+def test_it_believes_nothing_of_json_ld_that_is_cut_off():
+    block = json.dumps(posting("Koch", baseSalary=5000)).removesuffix("000}")
+    found = fields(job_page("Koch", head=json_ld(block)))
+    assert (found["title"]["method"], found.get("salary")) == ("page", None)
+
+
 def test_it_keeps_a_description_that_starts_with_a_stray_end_tag():
     text = escaping.escape(f"\n</div>{AD}")
     assert "Ihr Profil" in stated(description=text)["description"]
