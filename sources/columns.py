@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from sources.configs import read_config
+from sources.models import Binding, JobSource
 from sources.services import parse_tags
 
 YES = frozenset("yes y true 1 x ja wahr oui vrai si sì vero".split())
@@ -15,6 +16,7 @@ NO = frozenset("no n false 0 nein falsch non faux falso".split())
 # Not "1,000", which is a thousand for some and one for others.
 NUMBER = re.compile(r"\d{1,6}([.,](\d{1,2}|\d{4,}))?|0[.,]\d+|\d([.,]\d+)?[Ee][+-]0[0-5]")
 HOUR = timedelta(hours=1)
+BINDING_FIELDS = {field.name for field in Binding._meta.fields}
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,10 @@ COLUMNS = {
     "needs_rendering": Column("needs_rendering", read=_flag, write=_as_flag),
     "risk": Column("risk", "riskclass", str.lower),
 }
+
+
+def owner_of(source: JobSource, name: str) -> Any:
+    return source.binding if name in BINDING_FIELDS else source
 
 
 def positions(header: list[str]) -> dict[str, int]:

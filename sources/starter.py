@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from sources.audit import Actor
-from sources.source_files import Report, import_sources
+from sources.source_import import Report, import_sources
 from sources.suggestions import HOME_MARKET
 
 TAG = "starter"

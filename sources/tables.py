@@ -5,12 +5,12 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sources.spreadsheets import as_text, as_typed
+from sources.spreadsheets import as_typed
 
 MAX_BYTES = 10 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
@@ -55,25 +55,6 @@ def read_tables(content: bytes, score: Score) -> list[Table]:
         return [_text_table(_lines(content), score)]
     sheets = _sheets(content)
     return [_table(rows, score, name if len(sheets) > 1 else "") for name, rows in sheets.items()]
-
-
-def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = True) -> bytes:
-    """Without the BOM, Excel takes UTF-8 for another encoding."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
-
-
-def write_xlsx(rows: Iterable[Sequence[Any]]) -> bytes:
-    from openpyxl import Workbook
-
-    book, file = Workbook(write_only=True), io.BytesIO()
-    sheet = book.create_sheet("Sources")
-    sheet.freeze_panes = "A2"
-    for row in rows:
-        sheet.append([as_text(CONTROL.sub(" ", c)) if isinstance(c, str) else c for c in row])
-    book.save(file)
-    return file.getvalue()
 
 
 def _table(rows: list[Row], score: Score, sheet: str = "") -> Table:

@@ -9,7 +9,8 @@ from django.urls import reverse
 
 from config.views.pages import actor, done, needs, render_page
 from runs.shifts import wake
-from sources.source_files import CONTENT_TYPES, Report, export_sources, import_sources
+from sources.source_export import CONTENT_TYPES, export_sources
+from sources.source_import import Report, import_sources
 from sources.starter import TAG, add_starter_list
 from sources.tables import MAX_BYTES, BadFile
 from sources.views.filters import SourceFilter

@@ -14,7 +14,7 @@ from sources import services, switching
 from sources.audit import Actor
 from sources.configs import check_config
 from sources.models import JobSource
-from sources.source_files import board_as
+from sources.source_import import board_as
 from sources.transactions import retried
 
 HOUR = timedelta(hours=1)

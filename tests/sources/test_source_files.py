@@ -9,7 +9,8 @@ from openpyxl import Workbook, load_workbook
 from scraping.contract.messages import Board
 from sources import services, tables
 from sources.models import JobSource, OperatorAction
-from sources.source_files import export_sources, import_sources
+from sources.source_export import export_sources
+from sources.source_import import import_sources
 from sources.switching import switch
 from sources.tables import BadFile
 

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from config.management.base import StoreCommand
 from sources.audit import COMMAND_LINE
 from sources.configs import read_config
-from sources.source_files import Report, import_sources, import_urls
+from sources.source_import import Report, import_sources, import_urls
 from sources.starter import add_starter_list
 from sources.tables import MAX_BYTES, BadFile
 

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from config.management.base import StoreCommand
 from sources.models import JobSource
-from sources.source_files import CONTENT_TYPES, export_sources
+from sources.source_export import CONTENT_TYPES, export_sources
 
 
 class Command(StoreCommand):

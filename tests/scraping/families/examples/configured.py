@@ -1,6 +1,6 @@
 import json
 
-from sources.source_files import import_urls
+from sources.source_import import import_urls
 from tests.scraping.families.example import GERMAN, Example
 
 SITE = "https://alpina.example"

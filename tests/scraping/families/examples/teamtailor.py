@@ -1,6 +1,6 @@
 from html import escape
 
-from sources.source_files import import_sources
+from sources.source_import import import_sources
 from tests.scraping.families.example import ENGLISH, FRENCH, GERMAN, Example
 
 PAGE = 100

@@ -1,32 +1,25 @@
-"""Import and export sources as CSV, XLSX or a plain list. See docs/sources.md."""
+"""Add sources from CSV, XLSX or a plain list. See docs/sources.md."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 
 from scraping import adapters
 from scraping.contract.messages import Board
 from scraping.urls import bare_host, plain_form, tidy_url
 from sources.audit import Actor
-from sources.columns import COLUMNS, header_score, named_twice, positions
+from sources.columns import COLUMNS, header_score, named_twice, owner_of, positions
 from sources.configs import check_config
-from sources.models import Binding, JobSource, Tag
+from sources.models import JobSource, Tag
 from sources.services import board_of, draft_source, identity_of, save_sources, sources_by_identity
-from sources.tables import CONTROL, BadFile, Row, Table, read_tables, write_csv, write_xlsx
+from sources.tables import CONTROL, BadFile, Row, Table, read_tables
 
 Status = Literal["added", "known", "repeated", "failed"]
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "txt": "text/plain; charset=utf-8",
-}
-BINDING_FIELDS = {field.name for field in Binding._meta.fields}
 
 
 @dataclass
@@ -91,15 +84,6 @@ def import_urls(
     return report
 
 
-def export_sources(sources: QuerySet[JobSource], format: str) -> bytes:
-    """`format` is a key of CONTENT_TYPES. A plain list has only URLs, and no file has tokens."""
-    if format == "txt":
-        return write_csv(([url] for url in sources.values_list("url", flat=True)), bom=False)
-    whole = sources.select_related("binding").prefetch_related("tags").iterator(chunk_size=500)
-    rows: list[Sequence[Any]] = [list(COLUMNS), *map(_cells, whole)]
-    return write_xlsx(rows) if format == "xlsx" else write_csv(rows)
-
-
 def draft_from(values: dict[str, Any]) -> JobSource:
     """A checked but unsaved source, from values by field name. Raises ValueError."""
     values = dict(values)
@@ -110,7 +94,7 @@ def draft_from(values: dict[str, Any]) -> JobSource:
         values["home_url"] = tidy_url(values["home_url"])
         source.home_identity = identity_of(board_of(values["home_url"]))
     for name, value in values.items():
-        owner = _owner(source, name)
+        owner = owner_of(source, name)
         try:
             setattr(owner, name, owner._meta.get_field(name).clean(value, owner))
         except ValidationError as error:
@@ -196,11 +180,3 @@ def _settle(report: Report, by: Actor) -> None:
             line.status, line.message = "repeated", f"The same source as {earlier.where}."
         elif draft.identity in known:
             line.status = "known"
-
-
-def _cells(source: JobSource) -> list[Any]:
-    return [c.write(getattr(_owner(source, c.field), c.field)) for c in COLUMNS.values()]
-
-
-def _owner(source: JobSource, name: str) -> Any:
-    return source.binding if name in BINDING_FIELDS else source
