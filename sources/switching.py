@@ -26,10 +26,15 @@ class CannotSwitch(Exception):
 
 @retried
 def switch(source: JobSource, board: Board, by: Actor) -> JobSource:
-    """Returns the source that now reads the board. If another did already, this one is paused."""
+    """Returns the source that now reads the board. If another did already, this one is paused.
+
+    Raises CannotSwitch.
+    """
     source = _locked(source)
     if (source.identity, source.family_id) == (identity_of(board), board.family):
         return source
+    if (source.family_id == adapters.SEARCH) != (board.family == adapters.SEARCH):
+        raise CannotSwitch("A search and a site cannot replace each other. Add a new source.")
     is_page = source.family_id == adapters.PAGE
     home_url = source.url if is_page else source.home_url
     source.suggestions.filter(url=board.url).delete()

@@ -119,6 +119,17 @@ def test_it_switches_back_with_the_pages_settings_and_without_a_token(jobcache, 
         switching.switch_back(source, "tests")
 
 
+def test_it_switches_a_search_only_to_another_query(store):
+    search, _ = services.add_source("search:koch", by="tests")
+    page, _ = services.add_source(PAGE, by="tests")
+
+    for source, target in ((search, BOARD), (page, "search:maler")):
+        with pytest.raises(switching.CannotSwitch):
+            switching.switch(source, services.board_of(target), "tests")
+
+    assert switching.switch(search, services.board_of("search:maler"), "tests").key == "maler"
+
+
 def test_it_pauses_a_page_whose_board_is_a_source_and_can_undo_that(jobcache, site):
     jobcache.read(PAGE, BOARD)
     board = accept()
