@@ -8,7 +8,7 @@ from threading import Thread
 
 from django.db import connection
 
-from config.doctor import environment, host, outside, services, store, work
+from config.doctor import environment, host, outside, rules, services, store, work
 from config.doctor.findings import Check, Finding, fault, off
 from config.redaction import redact
 
@@ -20,6 +20,7 @@ IN_THE_STORE: dict[str, Check] = {
     "hosts": work.check_hosts,
     "clock": work.check_clock,
     "sources": work.check_sources,
+    "rules": rules.check_rules,
     "alerts": outside.check_alerts,
 }
 # With the beginnings of the names of the settings that each one reads.
