@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.db.models import Q
 
+from config.admin.base import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
 from config.templatetags.records import in_words
 from config.views.lists import ByTime, is_set, one_of, parts
 from runs.models import (
@@ -22,7 +23,6 @@ from runs.models import (
     Trend,
     Verification,
 )
-from scraping.admin import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
 from scraping.contract.routing import Route
 from sources.admin.filters import BySourceAdmin, OfSource
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django_q import admin as _registers_its_own  # noqa: F401
 from django_q.models import Failure, OrmQ, Schedule, Success
 
-from scraping.admin import ReadOnlyAdmin
+from config.admin.base import ReadOnlyAdmin
 
 admin.site.unregister([Schedule, Success, Failure, OrmQ])
 

@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from config.admin.base import ReadOnlyAdmin
 from config.models import ApiToken, Scope
 from config.views.lists import is_set
 from config.views.pages import actor, render_page
-from scraping.admin import ReadOnlyAdmin
 from sources.audit import record
 
 

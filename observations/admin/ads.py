@@ -6,6 +6,7 @@ from django.db.models import OuterRef, Q, Subquery
 from django.http import HttpRequest
 from django.urls import reverse
 
+from config.admin.base import LargeTableAdmin
 from config.templatetags.console import words
 from config.templatetags.records import NOTHING, link, shortened
 from config.views.lists import is_set, one_of, parts
@@ -32,7 +33,6 @@ from observations.search.query import BadQuery, Filters, read_query
 from observations.search.selection import Selection
 from observations.search.table import current_table
 from observations.views.ads import jobs_named_by
-from scraping.admin import LargeTableAdmin
 from sources.admin.filters import BySourceAdmin, OfSource
 from sources.models import CATEGORIES
 

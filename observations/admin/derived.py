@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpRequest
 
+from config.admin.base import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
 from config.templatetags.records import in_words, outline, shortened
 from config.views.lists import is_set
 from observations.admin.ads import ByJobAdmin
@@ -23,7 +24,6 @@ from observations.models import (
     VectorState,
 )
 from observations.search.facts import Facts
-from scraping.admin import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
 from sources.admin.filters import OfSource
 
 FEED = {"feed_seq": "up to change"}

@@ -2,8 +2,8 @@
 
 from django.contrib import admin
 
+from config.admin.base import LargeTableAdmin, OneRowAdmin
 from observations.models import StaleBundle, Tombstone, Upkeep
-from scraping.admin import LargeTableAdmin, OneRowAdmin
 
 
 @admin.register(Tombstone)

@@ -5,9 +5,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldBooleanWidget
 
+from config.admin.base import ReadOnlyAdmin
 from config.views.pages import actor
 from runs.shifts import wake
-from scraping.admin import ReadOnlyAdmin
 from sources import services
 from sources.configs import check_config
 from sources.models import Binding

@@ -5,8 +5,8 @@ from django.contrib.admin.views.main import PAGE_VAR
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from config.admin.base import LargeTableAdmin
 from config.templatetags.console import bare
-from scraping.admin import LargeTableAdmin
 from sources.ids import row_id
 from sources.models import JobSource, State, Tag
 

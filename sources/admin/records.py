@@ -1,8 +1,8 @@
 from django.contrib import admin
 
+from config.admin.base import LargeTableAdmin, ReadOnlyAdmin
 from config.templatetags.console import details
 from config.views.lists import ByTime
-from scraping.admin import LargeTableAdmin, ReadOnlyAdmin
 from sources.admin.filters import OfSource
 from sources.models import Adapter, Family, OperatorAction, Tag
 

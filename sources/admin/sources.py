@@ -12,12 +12,12 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from config.admin.base import ReadOnlyAdmin
 from config.templatetags.console import bare
 from config.templatetags.records import link
 from config.views.pages import actor, render_page
 from runs.renaming import rename_source
 from runs.shifts import wake
-from scraping.admin import ReadOnlyAdmin
 from scraping.urls import BadURL
 from sources import services
 from sources.admin.filters import InState, OfSource, Tagged

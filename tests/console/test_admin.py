@@ -8,10 +8,10 @@ from django.utils import timezone
 from lxml import html
 from playwright.sync_api import expect
 
+from config.admin.base import OneRowAdmin
 from config.views.lists import BoundedList
 from observations.models import Ad, Chunk, Job, Observation
 from runs.models import Run, ScrapeEvent
-from scraping.admin import OneRowAdmin
 from sources.models import JobSource
 from tests.support.crowd import add_crowd, console_pages, narrowed_lists
 

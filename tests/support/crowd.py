@@ -10,6 +10,7 @@ from django.contrib.admin.utils import quote
 from django.urls import reverse
 from django.utils import timezone
 
+from config.admin.base import OneRowAdmin
 from config.views.lists import Parts
 from observations.batching import batches
 from observations.models import (
@@ -27,7 +28,6 @@ from observations.models import (
 from observations.search.index import index_ads
 from runs.models import Device, Lease, RateKey, Replay, Run, ScrapeEvent, Session, Task
 from runs.statistics.rollup import roll_up
-from scraping.admin import OneRowAdmin
 from scraping.contract.hashing import digest
 from sources.admin.filters import OfSource
 from sources.models import JobSource, Suggestion, Tag
