@@ -7,14 +7,9 @@ from sources import services, switching
 from sources.models import JobSource, Suggestion
 from tests.support.factories import BOARD, FakeJobFactory
 from tests.support.internet import Reply
-from tests.support.pages import AD, SITE, html, job_page, link, listing, publish
+from tests.support.pages import AD, PAGE, SITE, frame, html, job_page, link, listing, publish
 
-PAGE = f"{SITE}/stellen"
 LEVER = "https://jobs.eu.lever.co/talwerk"
-
-
-def frame(board):
-    return f'<iframe src="{board}"></iframe>'
 
 
 def suggested(jobcache):

@@ -9,6 +9,8 @@ from scraping.fetch.response import Response
 from tests.support.internet import Reply
 
 SITE = "https://www.talwerk.example"
+PAGE = f"{SITE}/stellen"
+JOBS = {"/stellen/koch": "Koch", "/stellen/maler": "Maler"}
 SCRIPT = '<script src="/assets/site.js"></script>'
 AD = (
     "<p>Für unseren Betrieb am See suchen wir per sofort eine zuverlässige Person.</p>"
@@ -36,6 +38,14 @@ def link(url, label):
     return f'<a href="{url}">{label}</a>'
 
 
+def frame(url):
+    return f'<iframe src="{url}"></iframe>'
+
+
+def greenhouse_widget(key):
+    return f'<script src="https://boards.greenhouse.io/embed/job_board/js?for={key}"></script>'
+
+
 def listing(jobs, after="", head=SCRIPT):
     """`jobs` maps each link's URL to its label."""
     rows = "".join(f"<li>{link(url, label)}</li>" for url, label in jobs.items())
@@ -55,6 +65,11 @@ def json_ld(data):
     return f'<script type="application/ld+json">{block}</script>'
 
 
+def urlset(*entries, namespace="http://www.sitemaps.org/schemas/sitemap/0.9"):
+    urls = "".join(f"<url>{e if '<' in e else f'<loc>{e}</loc>'}</url>" for e in entries)
+    return f'<urlset xmlns="{namespace}" xmlns:x="http://www.w3.org/1999/xhtml">{urls}</urlset>'
+
+
 def redirect(url):
     return Reply(status=302, headers={"Location": url})
 
@@ -66,7 +81,7 @@ def response(body, url=f"{SITE}/stellen/koch", status=200, asked=None, charset="
     return Response(Request(url=asked or url), url, status, body, headers)
 
 
-def publish(internet, jobs, at=f"{SITE}/stellen", after=""):
+def publish(internet, jobs, at=PAGE, after=""):
     """A listing, and a page for each of its jobs."""
     internet.pages[at] = listing(jobs, after)
     for path, title in jobs.items():

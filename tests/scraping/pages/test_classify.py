@@ -6,6 +6,7 @@ from tests.support.pages import (
     AD,
     SCRIPT,
     SITE,
+    greenhouse_widget,
     html,
     job_page,
     json_ld,
@@ -132,7 +133,7 @@ def test_it_sees_the_place_where_a_script_would_draw_the_list(slot):
 
 
 def test_it_needs_no_browser_for_a_shell_with_a_board_or_a_posting():
-    widget = '<script src="https://boards.greenhouse.io/embed/job_board/js?for=talwerk"></script>'
+    widget = greenhouse_widget("talwerk")
     assert kind(bare("Jobs", f'<div id="app"></div>{widget}'), "listing") == Kind.OK
     assert kind(bare("", json_ld(posting("Koch")) + SCRIPT)) == Kind.OK
 

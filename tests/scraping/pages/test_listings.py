@@ -3,9 +3,7 @@ import pytest
 from scraping.contract.errors import ScrapeError
 from scraping.pages.sites import Employer
 from scraping.pages.walk import read_page
-from tests.support.pages import ABOUT, SCRIPT, SITE, html, link, listing, response
-
-JOBS = {"/stellen/koch": "Koch", "/stellen/maler": "Maler"}
+from tests.support.pages import ABOUT, JOBS, SCRIPT, SITE, html, link, listing, response
 
 
 def read(body, path="/karriere", selector="", site=SITE, allowed=()):

@@ -15,8 +15,12 @@ from tests.support.internet import Reply
 from tests.support.pages import (
     ABOUT,
     AD,
+    JOBS,
+    PAGE,
     SCRIPT,
     SITE,
+    frame,
+    greenhouse_widget,
     html,
     job_page,
     json_ld,
@@ -25,24 +29,18 @@ from tests.support.pages import (
     posting,
     publish,
     redirect,
+    urlset,
 )
 from tests.support.product import cell
 from tests.support.servers import handler_for, serving
 
-PAGE = f"{SITE}/stellen"
-JOBS = {"/stellen/koch": "Koch", "/stellen/maler": "Maler"}
 WALL = "<html><title>Einen Moment bitte</title><p>Wir prüfen Ihren Browser.</p></html>"
-WIDGET = '<script src="https://boards.greenhouse.io/embed/job_board/js?for=acme"></script>'
+WIDGET = greenhouse_widget("acme")
 
 
 def configure(**settings):
     source, _ = services.add_source(PAGE, by="tests")
     services.reconfigure(source, by="tests", **settings)
-
-
-def urlset(*paths):
-    urls = "".join(f"<url><loc>{SITE}{path}</loc></url>" for path in paths)
-    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{urls}</urlset>'
 
 
 def test_it_stores_one_ad_for_each_job_whatever_its_links_carry(jobcache, internet):
@@ -255,7 +253,7 @@ def test_it_does_not_publish_a_job_that_its_ats_keeps_unlisted(jobcache, interne
 
 
 def test_it_reads_an_ad_in_a_frame(jobcache, internet):
-    internet.pages[f"{PAGE}/koch"] = html('<iframe src="/embed/7"></iframe>', head=SCRIPT)
+    internet.pages[f"{PAGE}/koch"] = html(frame("/embed/7"), head=SCRIPT)
     internet.pages[f"{SITE}/embed/7"] = job_page("Koch")
 
     jobcache("import", f"{PAGE}/koch")
@@ -282,9 +280,8 @@ def test_it_reads_changes_and_closes_ads_that_stand_on_the_page_itself(jobcache,
 def test_it_adds_the_site_maps_jobs_to_the_pages(jobcache, internet):
     publish(internet, JOBS)
     internet.pages[f"{SITE}/robots.txt"] = f"Sitemap: {SITE}/maps/all.xml.gz"
-    mapped = urlset(
-        "/stellen/koch", "/stellen/auditor-iso-27001", "/produkte/saege", "/stellen/alt"
-    )
+    paths = ("/stellen/koch", "/stellen/auditor-iso-27001", "/produkte/saege", "/stellen/alt")
+    mapped = urlset(*(SITE + path for path in paths))
     internet.pages[f"{SITE}/maps/all.xml.gz"] = gzip.compress(mapped.encode())
     internet.pages[f"{PAGE}/auditor-iso-27001"] = job_page("Auditor für ISO 27001")
     configure(config={"use_sitemap": True})

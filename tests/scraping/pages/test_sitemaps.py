@@ -7,15 +7,10 @@ from scraping.contract.errors import ScrapeError
 from scraping.pages.sitemaps import MAX_BYTES, read_map
 from scraping.pages.sites import Employer
 from tests.scraping.families.example import FRENCH
-from tests.support.pages import AD, SITE, job_page, response
+from tests.support.pages import AD, SITE, job_page, response, urlset
 
 MAP = f"{SITE}/sitemap.xml"
 JOB = f"{SITE}/stellen/koch"
-
-
-def urlset(*entries, namespace="http://www.sitemaps.org/schemas/sitemap/0.9"):
-    urls = "".join(f"<url>{e if '<' in e else f'<loc>{e}</loc>'}</url>" for e in entries)
-    return f'<urlset xmlns="{namespace}" xmlns:x="http://www.w3.org/1999/xhtml">{urls}</urlset>'
 
 
 def read(body, url=MAP):

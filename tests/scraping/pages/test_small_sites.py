@@ -5,8 +5,8 @@ import pytest
 from scraping.contract.errors import ScrapeError
 from scraping.pages.closure import closure_notice
 from scraping.pages.reader import extract
-from tests.scraping.pages.test_listings import JOBS, found, next_of, read
-from tests.support.pages import AD, SCRIPT, SITE, html, link, listing, response
+from tests.scraping.pages.test_listings import found, next_of, read
+from tests.support.pages import AD, JOBS, SCRIPT, SITE, html, link, listing, response
 
 BANNER = (
     '<div class="cc-window"><h2>Ihre Wahl zählt</h2><p>Diese Website verwendet Cookies, damit wir'

@@ -10,6 +10,8 @@ from tests.support.pages import (
     AD,
     SCRIPT,
     SITE,
+    frame,
+    greenhouse_widget,
     html,
     job_page,
     json_ld,
@@ -66,7 +68,7 @@ class Employer:
         self.front(menu=link("/about", "About us"))
         self.put("/about", html(ABOUT + link("/about/careers", "Careers")))
         inner = f"https://tool.example/{self.name}/list"
-        self.put("/about/careers", html(f'<iframe src="{inner}"></iframe>', "Careers", SCRIPT))
+        self.put("/about/careers", html(frame(inner), "Careers", SCRIPT))
         return inner
 
     def no_link_at_all(self):
@@ -93,13 +95,12 @@ class Employer:
     def ads_on_the_page(self):
         return listing({}, f"<h2>{self.title}</h2>{AD}")
 
-    def greenhouse_widget(self):
+    def greenhouse_embed(self):
         self.board("https://job-boards.greenhouse.io/{}")
-        source = f"https://boards.greenhouse.io/embed/job_board/js?for={self.name}"
-        return html(f'<div id="grnhse_app"></div><script src="{source}"></script>')
+        return html(f'<div id="grnhse_app"></div>{greenhouse_widget(self.name)}')
 
     def ashby_frame(self):
-        return listing({}, f'<iframe src="{self.board("https://jobs.ashbyhq.com/{}")}"></iframe>')
+        return listing({}, frame(self.board("https://jobs.ashbyhq.com/{}")))
 
     def links_into_lever(self):
         board = self.board("https://jobs.eu.lever.co/{}")
@@ -125,7 +126,7 @@ KINDS = {
     Employer.a_second_page: "page",
     Employer.pdfs: "page",
     Employer.ads_on_the_page: "page",
-    Employer.greenhouse_widget: "greenhouse",
+    Employer.greenhouse_embed: "greenhouse",
     Employer.ashby_frame: "ashby",
     Employer.links_into_lever: "lever",
     Employer.redirect_to_smartrecruiters: "smartrecruiters",
