@@ -12,7 +12,7 @@ class Refused(Exception):
 
 
 def check_scope(task: Task, result: Result, asked: dict[str, JobRef]) -> None:
-    if task.kind == Kind.PREVIEW:  # nothing of it is stored as an ad
+    if task.kind in (Kind.PREVIEW, Kind.SCOUT):  # nothing of these is stored as an ad
         return
     if task.kind == Kind.PARSE:  # only readings of its own payloads are applied
         return
