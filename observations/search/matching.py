@@ -63,11 +63,8 @@ class TextMatch:
         answers, question = self.table.answers, repr((expression, holding_one_of))
         assert answers is not None
         if question not in answers:
-            ids = np.fromstring(engine().find(expression, holding_one_of), np.intp, sep=",")
-            answers[question] = self.table.rows_of(ids)
-        found = np.zeros(len(self.table.ids), bool)
-        found[answers[question]] = True
-        return found
+            answers[question] = self.table.common.rows(self.table, expression, holding_one_of)
+        return answers[question].copy()
 
     def _correct(self) -> bool:
         """Only a word that no ad has is taken for a typo, and never one in a phrase or a prefix."""

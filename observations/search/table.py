@@ -12,7 +12,8 @@ from django.db.models import Count, Q, Sum
 from observations.batching import batches
 from observations.models import SearchEntry, SearchState
 from observations.search import index, snapshot
-from observations.search.columns import Column, Floats, Ints, grown
+from observations.search.columns import Column, Floats, Ints, Mask, grown
+from observations.search.common import CommonWords
 from observations.search.facts import TEXTS, Facts
 
 COLUMNS = ("id", "stamp", "facts")
@@ -36,7 +37,8 @@ class Table:
             name: np.zeros(0) for name in Facts._fields if name not in TEXTS
         }
         # The engine's answers, for as long as one caller has the table.
-        self.answers: dict[str, Ints] | None = None
+        self.answers: dict[str, Mask] | None = None
+        self.common = CommonWords()
         self._by_id: Ints = np.zeros(0, np.intp)
         self._sorted_ids: Ints = np.zeros(0, np.intp)
 
