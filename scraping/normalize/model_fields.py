@@ -7,10 +7,10 @@ from typing import Any, get_args
 
 from scraping.contract.messages import Excerpt
 from scraping.contract.vocabulary import Claim, EmploymentType, Seniority, WorkMode
-from scraping.normalize.money import sums
 from scraping.normalize.passage import MAX_QUOTE, Passage
 from scraping.normalize.posting import Pay
-from scraping.normalize.salary import PERIOD_NAMES, stated_salary
+from scraping.normalize.salary.money import sums
+from scraping.normalize.salary.stated import PERIOD_NAMES, stated_salary
 from scraping.normalize.terms import Terms
 
 MAX_EXCERPT = 4000

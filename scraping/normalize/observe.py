@@ -19,7 +19,8 @@ from scraping.normalize.locations import place_claims
 from scraping.normalize.names import normalize_company, normalize_title
 from scraping.normalize.occupation import read_occupation
 from scraping.normalize.posting import Posting
-from scraping.normalize.salary import read_salary, stated_salary
+from scraping.normalize.salary.prose import read_salary
+from scraping.normalize.salary.stated import stated_salary
 from scraping.normalize.seniority import read_seniority
 from scraping.normalize.skills import read_skills
 from scraping.normalize.text import clean_line

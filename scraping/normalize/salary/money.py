@@ -102,3 +102,7 @@ def _lower_end(first: Sum, second: Sum) -> float:
 
 def _surest(*currencies: str) -> str:
     return max(currencies, key=len)
+
+
+def whole_if_it_is(amount: float) -> float:
+    return int(amount) if amount == int(amount) else round(amount, 4)

@@ -1,0 +1,95 @@
+"""Whether a sum is the job's pay, or a budget, a bonus or someone else's money."""
+
+import re
+
+from scraping.normalize.salary.money import (
+    Sum,
+)
+from scraping.normalize.terms import Hit, Hits, any_of
+
+TOPICS = ("pay", "paying", "total", "other")
+WIDEST_BAND = 1.6
+A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
+HEADING = re.compile(rf"(?:- )?{any_of('salary', 'heading')} ?:")
+NO_CONJUNCTION = re.compile(r"è|(?<=\w[·.(/-])e\b")
+A_CHANGE = re.compile(r"\b(?:um|by) (?:bis zu |up to )?$")
+
+
+def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading: bool) -> str:
+    """`pay`, `total` or `other`, by the words beside the sum."""
+    left, right = _named_before(found, hits), _named_after(found, hits)
+    is_gross = bool(hits.around(found, "gross", within=2))
+    if left and left.kind != "other" and left.end < previous_end:
+        left = None  # it names an earlier sum
+    if heading := HEADING.match(hits.passage.folded):
+        is_heading, left = True, left if left and left.end > heading.end() else None
+    if A_CHANGE.search(hits.passage.folded, 0, found.start):
+        return "other"
+    if left and left.kind == "other" and is_gross and _and_before(found, hits, within=0):
+        left = left._replace(kind="paying")  # "free lodging and €2,000 net a month"
+    if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
+        topic = right.kind
+    elif left:
+        topic = "other" if _is_an_extra(found, hits) and not is_gross else left.kind
+    elif is_gross or period == "hour" or is_heading or _is_offered(found, hits, period):
+        topic = "pay" if is_gross else "paying"
+    else:
+        return "other"
+    if topic != "paying":
+        return topic
+    owner = left and hits.before(left.start, "third party", "other", within=3, clause=True)
+    is_anothers = owner and owner.end >= previous_end
+    return "pay" if found.low >= A_LIVING.get(period, 20_000) and not is_anothers else "other"
+
+
+def _named_before(found: Sum, hits: Hits) -> Hit | None:
+    left = hits.before(found.start, *TOPICS)
+    while left and left.kind == "other" and hits.before(left.start, "including", within=1):
+        left = hits.before(left.start, *TOPICS)
+    # "Praktikumsentschädigung" is pay, though it ends like an allowance.
+    return next((hit for hit in hits.of("pay") if left and hit[:2] == left[:2]), left)
+
+
+def _named_after(found: Sum, hits: Hits) -> Hit | None:
+    right = hits.after(found.end, *TOPICS, "also", "with", "including", within=4, clause=True)
+    if (
+        right
+        and right.kind == "also"
+        and hits.passage.text[right.start : right.end] == "zusätzlich"
+    ):
+        return right._replace(kind="other")
+    if not right or right.kind not in TOPICS or "(" in hits.passage.text[found.end : right.start]:
+        return None
+    if hits.passage.text.startswith(":", right.end):
+        return None  # it heads what follows
+    if right.kind == "paying" and hits.before(found.start, *TOPICS):
+        return None
+    verb = hits.after(found.end, "offer")
+    if verb and verb.end <= right.start and hits.before(found.start, "pay", within=2):
+        return None  # "besides a salary of CHF 80'000 you get expenses"
+    return next((hit for hit in hits.of("pay") if hit[:2] == right[:2]), right)
+
+
+def _is_an_extra(found: Sum, hits: Hits) -> bool:
+    """The second half of "a fair salary and CHF 2'000 for your bike"."""
+    also = _and_before(found, hits, within=3)
+    return bool(also and found.low < 10_000 and not hits.after(also.end, "pay", "paying"))
+
+
+def _and_before(found: Sum, hits: Hits, within: int) -> Hit | None:
+    also = hits.before(found.start, "also", within=within)
+    # The Italian "e" is "and", but not as "è" or at the end of "rémunéré·e".
+    return None if not also or NO_CONJUNCTION.match(hits.passage.text, also.start) else also
+
+
+def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
+    line = hits.passage
+    if not period and found.high is None:
+        return False
+    # After "France:" comes one of several sums, each for some applicants.
+    opens_the_line = line.count_words(0, found.start) <= 2 and ":" not in line.text[: found.start]
+    if opens_the_line or hits.before(found.start, "offer", within=5):
+        return True
+    is_a_band = period and found.high and found.high <= found.low * WIDEST_BAND
+    is_of_the_post = hits.before(found.start, "post", "offer")
+    return bool(is_a_band and is_of_the_post and not hits.of("third party", "other"))
