@@ -86,7 +86,25 @@ def _workplace_in_words(ad: Ad, is_remote: bool) -> Claim[list[Location]] | None
         spots = [spot for spot in _read_words(statement, ad) if prose.is_workplace(spot)]
         if spots:
             return _quoted(statement, _distinct(map(_location, spots)))
-    return None
+    return _workplace_in_tags(ad, is_remote)
+
+
+def _workplace_in_tags(ad: Ad, is_remote: bool) -> Claim[list[Location]] | None:
+    """The narrowest of the nameless labels that are nothing but places: `Schweiz`, `Waadt`."""
+    tags = [
+        (spots, label.value)
+        for label in ad.labels
+        # "IT" and "HR" are departments, not Italy and Croatia.
+        if not label.name.text and len(label.value.text) > 2 and not label.value.text.isupper()
+        if (spots := read_places(label.value.text, likely=frozenset({"CH"})))
+        if all(
+            prose.is_workplace(spot) or (prose.is_area(spot) and not is_remote) for spot in spots
+        )
+    ]
+    if not tags:
+        return None
+    spots, tag = max(tags, key=lambda tag: (bool(tag[0][0].town), bool(tag[0][0].region)))
+    return tag.claim(_distinct(map(_location, spots)))
 
 
 def _residence_in_words(ad: Ad) -> Claim[list[str]] | None:

@@ -108,8 +108,15 @@ def countries_hinted(ad: Ad, choices: frozenset[str]) -> frozenset[str]:
 
 def is_workplace(spot: Spot) -> bool:
     """For a title: a town of some size, with no other word beside it."""
-    if not spot.town or spot.town.weight < NOTABLE:
-        return False
+    return bool(spot.town and spot.town.weight >= NOTABLE and _stands_alone(spot))
+
+
+def is_area(spot: Spot) -> bool:
+    """A country or a region of one, with no other word beside it."""
+    return bool(spot.is_area and spot.country and _stands_alone(spot))
+
+
+def _stands_alone(spot: Spot) -> bool:
     return all(mention.kind != "unknown" for mention in mentions_in(spot.name))
 
 

@@ -284,6 +284,19 @@ def test_it_reads_a_town_from_the_title_but_no_market():
     assert read(title="Engineer (Phoenix Framework)") == []
 
 
+@pytest.mark.parametrize(
+    ("tags", "places"),
+    [
+        (["Verkauf", "Schweiz", ["Waadt"]], ["/VD/CH"]),
+        (["Schweiz", ["Thun", "Chur"], "Festanstellung"], ["Thun/BE/CH", "Chur/GR/CH"]),
+        (["Schweiz"], ["//CH"]),
+        (["IT", "HR", ["IT", "Marketing"], "Sales", "Lehre", "Messen", "Vertrieb Schweiz"], []),
+    ],
+)
+def test_it_reads_the_place_from_a_boards_nameless_filters(tags, places):
+    assert read(labels=[("", tag) for tag in tags]) == places
+
+
 def test_it_finds_the_coordinates_of_a_typed_place():
     assert find_place(" genf ")["lat"] == pytest.approx(46.2, abs=0.02)
     assert find_place("8400")["city"] == "Winterthur"
