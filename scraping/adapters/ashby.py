@@ -2,10 +2,11 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, dig, each, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, job_ref
 from scraping.adapters.keys import UUID, checked_id, is_key
+from scraping.adapters.payloads import dig, each, work_mode
 from scraping.contract.messages import Board, JobRef, Request
-from scraping.contract.vocabulary import EmploymentType, WorkMode
+from scraping.contract.vocabulary import EmploymentType
 from scraping.fetch.response import Response
 from scraping.normalize.posting import Pay, Place, Posting
 from scraping.normalize.text import text_to_html
@@ -13,7 +14,6 @@ from scraping.urls import bare_host, parameter, segments
 
 API = "https://api.ashbyhq.com/posting-api/job-board"
 NAME = re.compile(r"\w[\w .&'-]{0,99}")
-WORK_MODES: dict[str, WorkMode] = {"Remote": "remote", "Hybrid": "hybrid", "OnSite": "onsite"}
 EMPLOYMENT_TYPES: dict[str, EmploymentType] = {
     "Intern": "internship",
     "Contract": "contract",
@@ -69,7 +69,7 @@ class Ashby(Adapter):
                 url=raw.get("jobUrl"),
                 places=[_place(where) for where in (raw, *each(raw, "secondaryLocations"))],
                 # `isRemote` is true for hybrid jobs too, so alone it settles nothing.
-                work_mode=WORK_MODES.get(str(raw.get("workplaceType"))),
+                work_mode=work_mode(raw.get("workplaceType")),
                 employment_type=EMPLOYMENT_TYPES.get(str(raw.get("employmentType"))),
                 pay=_pay(raw.get("compensation")),
                 labels=[("Employment type", raw.get("employmentType"))],

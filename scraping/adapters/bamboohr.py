@@ -2,9 +2,10 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, count, dig, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import checked_id, subdomain
 from scraping.adapters.optional import if_offered
+from scraping.adapters.payloads import count, dig
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import WorkMode

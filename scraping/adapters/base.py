@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
-from html import escape
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, urlsplit
 
 from scraping.adapters.keys import LOCALE
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
-from scraping.contract.vocabulary import Workload
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
@@ -173,39 +171,4 @@ def job_ref(board: Board, identity_url: str, external_id: object, url: object = 
         identity_url=identity_url,
         url=web_link(url) or identity_url,
         external_id=str(external_id),
-    )
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """A nested value, or None wherever the path ends early: every field is optional."""
-    for step in path:
-        try:
-            value = None if isinstance(value, str) else value[step]
-        except (LookupError, TypeError):
-            return None
-    return value
-
-
-def each(value: Any, *path: str | int) -> list[Any]:
-    found = dig(value, *path)
-    return found if isinstance(found, list) else []
-
-
-def count(value: Any) -> int | None:
-    return int(value) if str(value).isdecimal() else None
-
-
-def percentages(low: Any, high: Any) -> Workload | None:
-    """A workload from its two ends, which may be strings. Zero stands for none."""
-    ends = {"min": count(low), "max": count(high)}
-    stated: Any = {name: end for name, end in ends.items() if end and end <= 100}
-    return stated if stated and stated.get("min", 0) <= stated.get("max", 100) else None
-
-
-def sections(*parts: tuple[Any, Any]) -> str:
-    """Join (heading, markup) pairs into one description, leaving out the empty ones."""
-    return "".join(
-        f"<h3>{escape(heading) if isinstance(heading, str) else ''}</h3><div>{markup}</div>"
-        for heading, markup in parts
-        if markup and isinstance(markup, str)
     )

@@ -2,10 +2,11 @@
 
 import re
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from scraping import adapters
-from scraping.adapters.base import Authority, Entry, Page, Payload, dig, job_ref
+from scraping.adapters.base import Authority, Entry, Page, Payload, job_ref
+from scraping.adapters.payloads import dig, link_from
 from scraping.adapters.recipes import Paging, Recipe, recipe_of, select, values
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
@@ -145,7 +146,9 @@ def _total(texts: list[str]) -> int | None:
 def _item(found: Any, recipe: Recipe, response: Response, base: str) -> dict[str, Any]:
     item = _picked(found, recipe.fields, base)
     if recipe.url_template and "id" in item:
-        item["url"] = _link(base, recipe.url_template.replace("{id}", quote(item["id"], safe="")))
+        item["url"] = link_from(
+            base, recipe.url_template.replace("{id}", quote(item["id"], safe=""))
+        )
     method = "api" if recipe.format == "json" else "page"
     language = response.document.language if recipe.format == "html" else ""
     return (
@@ -163,7 +166,7 @@ def _picked(within: Any, fields: dict[Any, str], base: str) -> dict[str, Any]:
         if name == "description":
             picked[name] = "\n".join(texts)
         elif name.endswith("url"):
-            picked[name] = _link(base, texts[0])
+            picked[name] = link_from(base, texts[0])
         else:
             picked[name] = (
                 texts if name == "location" else ", ".join(texts) if name in LABELS else texts[0]
@@ -181,7 +184,7 @@ def _next(
     }
     request = Request(url=request.url, body=request.body, state=state)
     if paging.next:
-        links = [_link(response.url, link) for link in values(root, paging.next)]
+        links = [link_from(response.url, link) for link in values(root, paging.next)]
         return [request.model_copy(update={"url": url}) for url in links[:1] if url]
     if paging.cursor:
         return [_turned(request, paging, cursor) for cursor in values(root, paging.cursor)[:1]]
@@ -203,13 +206,6 @@ def _turned(request: Request, paging: Paging, cursor: str | None) -> Request:
     return request.model_copy(
         update={"url": url._replace(query=urlencode([*pairs, *mark.items()])).geturl()}
     )
-
-
-def _link(base: str, reference: str) -> str:
-    try:
-        return web_link(urljoin(base, reference))
-    except ValueError:
-        return ""
 
 
 adapter = Configured()

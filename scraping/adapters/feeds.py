@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
-from urllib.parse import urljoin
 
 from lxml import etree
 
-from scraping.adapters.base import Adapter, Payload, dig
+from scraping.adapters.base import Adapter, Payload
+from scraping.adapters.payloads import dig, link_from
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import JobRef
 from scraping.fetch.response import Response
@@ -66,7 +66,7 @@ def read_feed(response: Response) -> Feed:
     if response.body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         data = response.json()
         items = response.job_list(dig(data, "items"))
-        later = _link(response.url, dig(data, "next_url"))
+        later = link_from(response.url, dig(data, "next_url"))
         return Feed(dig(data, "title"), [_json_item(i, data, response.url) for i in items], later)
     if response.body.strip() and not is_feed(response.body) and b"<html" in response.body.lower():
         raise response.unexpected("a web page instead of a feed")
@@ -101,7 +101,7 @@ def _item(element: etree._Element, language: str | None, base: str) -> dict[str,
     title = _markup(element, "title")
     return {
         "title": html_to_text(title) if "</" in title or "&lt;" in title else title,
-        "url": _link(base, next((e.text for e in element.iterfind("{*}link") if e.text), ""))
+        "url": link_from(base, next((e.text for e in element.iterfind("{*}link") if e.text), ""))
         or _atom_link(element, "alternate", base)
         or web_link(own_id if is_link else ""),
         "id": own_id,
@@ -117,7 +117,7 @@ def _json_item(item: Any, feed: Any, base: str) -> dict[str, Any]:
     plain = dig(item, "content_text") or dig(item, "summary")
     return {
         "title": dig(item, "title"),
-        "url": _link(base, dig(item, "url") or dig(item, "external_url")),
+        "url": link_from(base, dig(item, "url") or dig(item, "external_url")),
         "id": dig(item, "id"),
         "text": dig(item, "content_html") or text_to_html(plain),
         "language": dig(item, "language") or dig(feed, "language"),
@@ -153,15 +153,8 @@ def _value(element: etree._Element, depth: int = 3) -> Any:
 def _atom_link(parent: etree._Element, relation: str, base: str) -> str:
     for link in parent.iterfind("{*}link"):
         if link.get("rel", "alternate") == relation and link.get("href"):
-            return _link(_link(base, link.base) or base, link.get("href"))
+            return link_from(link_from(base, link.base) or base, link.get("href"))
     return ""
-
-
-def _link(base: str, reference: Any) -> str:
-    try:
-        return web_link(urljoin(base, reference.strip())) if reference.strip() else ""
-    except (AttributeError, ValueError):
-        return ""
 
 
 def _name(element: etree._Element) -> str:

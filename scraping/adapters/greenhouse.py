@@ -1,8 +1,9 @@
 from typing import Any
 from urllib.parse import SplitResult
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, count, dig, each, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import checked_id, is_key
+from scraping.adapters.payloads import count, dig, each
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import SplitResult
 
-from scraping.adapters.base import Adapter, Entry, Page, dig, each, job_ref, sections
+from scraping.adapters.base import Adapter, Entry, Page, job_ref
 from scraping.adapters.keys import UUID, checked_id, subdomain
+from scraping.adapters.payloads import dig, each, sections, work_mode
 from scraping.contract.errors import ScrapeError
 from scraping.contract.messages import Board, CacheEntry, JobRef, Request
-from scraping.contract.vocabulary import WorkMode
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
@@ -23,7 +23,6 @@ TEXTS = (
     "payTransparencySalaryAdditionalInfo",
 )
 PAY = ("MinSalary", "MaxSalary", "SalaryCurrency", "SalaryPayPeriod")
-WORK_MODES: dict[str, WorkMode] = {"remote": "remote", "hybrid": "hybrid", "on_site": "onsite"}
 
 
 class HiBob(Adapter):
@@ -75,7 +74,7 @@ class HiBob(Adapter):
                 language=raw.get("language"),
                 company=raw.get("company"),
                 places=places or [Place(raw.get("site"), country=raw.get("country"))],
-                work_mode=WORK_MODES.get(str(raw.get("workspaceTypeId"))),
+                work_mode=work_mode(raw.get("workspaceTypeId")),
                 pay=Pay(*(raw.get(f"payTransparency{name}") for name in PAY)),
                 labels=[
                     ("Employment type", raw.get("employmentType") or raw.get("employmentTypeId")),

@@ -6,19 +6,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult, parse_qs, urlencode, urlsplit
 
-from scraping.adapters.base import (
-    Adapter,
-    Authority,
-    Entry,
-    Page,
-    Payload,
-    count,
-    dig,
-    each,
-    job_ref,
-    percentages,
-)
+from scraping.adapters.base import Adapter, Authority, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import UUID
+from scraping.adapters.payloads import count, dig, each, percentages
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import Experience

@@ -7,19 +7,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
-from scraping.adapters.base import (
-    Authority,
-    Entry,
-    Page,
-    Payload,
-    count,
-    dig,
-    each,
-    job_ref,
-    percentages,
-)
+from scraping.adapters.base import Authority, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import UUID
 from scraping.adapters.optional import if_offered
+from scraping.adapters.payloads import count, dig, each, percentages
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType
@@ -130,6 +121,8 @@ class JobsCh(JobPageAdapter):
         )
         record = max(own, key=len, default={})
         stated = {name: record.get(name) for name in FACTS}
+        if link := dig(record, "applicationOptions", "externalUrl"):
+            stated["externalUrl"] = link
         # The facts beside the ad include the portal's own estimate of the pay.
         return Payload(extract(response) | {"stated": stated, "facts": []}, route=response.route)
 

@@ -1,11 +1,11 @@
 from typing import Any
 from urllib.parse import SplitResult
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, each, job_ref, sections
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import UUID, checked_id, is_key
+from scraping.adapters.payloads import dig, each, sections, work_mode
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
-from scraping.contract.vocabulary import WorkMode
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
@@ -13,12 +13,6 @@ from scraping.normalize.text import text_to_html
 from scraping.urls import bare_host, segments
 
 JSON = {"Accept": "application/json"}
-WORK_MODES: dict[str, WorkMode] = {
-    "remote": "remote",
-    "hybrid": "hybrid",
-    "onsite": "onsite",
-    "on-site": "onsite",
-}
 
 
 class Lever(Adapter):
@@ -74,7 +68,7 @@ class Lever(Adapter):
                 ),
                 url=raw.get("hostedUrl"),
                 places=[Place(primary, country=raw.get("country")), *map(Place, others)],
-                work_mode=WORK_MODES.get(str(raw.get("workplaceType")).lower()),
+                work_mode=work_mode(raw.get("workplaceType")),
                 pay=Pay(*(dig(pay, name) for name in ("min", "max", "currency", "interval"))),
                 labels=[("Employment type", dig(raw, "categories", "commitment"))],
                 department=dig(raw, "categories", "department") or dig(raw, "categories", "team"),

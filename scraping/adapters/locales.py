@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 from httpx import Headers
 
-from scraping.adapters.base import MALFORMED, each
+from scraping.adapters.base import MALFORMED
 from scraping.adapters.keys import LOCALE
 from scraping.adapters.optional import is_host_trouble
+from scraping.adapters.payloads import each
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, CacheEntry, Request
 from scraping.countries import country_code

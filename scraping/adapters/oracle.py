@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
-from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref, sections
+from scraping.adapters.base import Entry, Payload, job_ref
 from scraping.adapters.keys import checked_id, is_key
 from scraping.adapters.locales import Records, likely_languages, postings
 from scraping.adapters.paging import Facet, Filters, Results, Search, SearchAdapter, facet_value
+from scraping.adapters.payloads import count, dig, each, sections, work_mode
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
-from scraping.contract.vocabulary import WorkMode
 from scraping.countries import Countries, country_code
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
@@ -41,11 +41,6 @@ LABELS = {
     "JobType": "Job type",
     "JobLevel": "Job level",
     "WorkplaceType": "Workplace",
-}
-WORK_MODES: dict[str, WorkMode] = {
-    "ORA_REMOTE": "remote",
-    "ORA_HYBRID": "hybrid",
-    "ORA_ON_SITE": "onsite",
 }
 
 
@@ -179,7 +174,7 @@ def _posting(job: JobRef, raw: Any) -> Posting:
             _primary_place(raw),
             *(Place(dig(other, "Name"), country=dig(other, "CountryCode")) for other in others),
         ],
-        work_mode=WORK_MODES.get(str(raw.get("WorkplaceTypeCode"))),
+        work_mode=work_mode(str(raw.get("WorkplaceTypeCode")).removeprefix("ORA_")),
         skills=[dig(skill, "Skill") for skill in each(raw, "skills")],
         labels=[*((label, raw.get(name)) for name, label in LABELS.items()), *custom],
         department=raw.get("Department") or raw.get("Category") or raw.get("JobFunction"),

@@ -8,9 +8,10 @@ from urllib.parse import SplitResult, urlsplit
 
 from lxml import etree
 
-from scraping.adapters.base import Entry, Page, Payload, dig, each, job_ref, sections
+from scraping.adapters.base import Entry, Page, Payload, job_ref
 from scraping.adapters.feeds import FeedBoard, lenient_xml
 from scraping.adapters.keys import checked_id, is_key
+from scraping.adapters.payloads import dig, each, sections
 from scraping.contract.errors import Category, Problem, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType, Experience, Seniority

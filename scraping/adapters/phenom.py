@@ -4,10 +4,11 @@ from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
-from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref
+from scraping.adapters.base import Entry, Payload, job_ref
 from scraping.adapters.keys import checked_id
 from scraping.adapters.locales import Record, Records, postings
 from scraping.adapters.paging import Facet, Filters, Results, SearchAdapter, facet_value
+from scraping.adapters.payloads import count, dig, each
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response

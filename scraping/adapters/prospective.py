@@ -2,8 +2,9 @@ import re
 from typing import Any
 from urllib.parse import SplitResult
 
-from scraping.adapters.base import Entry, Page, Payload, count, dig, job_ref, percentages, sections
+from scraping.adapters.base import Entry, Page, Payload, job_ref
 from scraping.adapters.keys import UUID
+from scraping.adapters.payloads import count, dig, percentages, sections
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response

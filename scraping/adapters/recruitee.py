@@ -4,8 +4,9 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 from lxml import etree
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, each, job_ref, sections
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import subdomain
+from scraping.adapters.payloads import dig, each, sections
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode

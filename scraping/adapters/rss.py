@@ -6,8 +6,9 @@ from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from scraping import adapters
-from scraping.adapters.base import Adapter, Authority, Entry, Page, dig, each
+from scraping.adapters.base import Adapter, Authority, Entry, Page
 from scraping.adapters.feeds import read_feed
+from scraping.adapters.payloads import dig, each
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import WorkMode

@@ -3,9 +3,10 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import SplitResult, urlencode
 
-from scraping.adapters.base import Entry, Payload, count, dig, each, job_ref, sections
+from scraping.adapters.base import Entry, Payload, job_ref
 from scraping.adapters.keys import checked_id, is_key
 from scraping.adapters.paging import Filters, Results, Search, SearchAdapter
+from scraping.adapters.payloads import count, dig, each, sections
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.contract.vocabulary import EmploymentType, Seniority, WorkMode

@@ -7,11 +7,12 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from scraping.adapters.base import Entry, Page, dig, job_ref
+from scraping.adapters.base import Entry, Page, job_ref
 from scraping.adapters.feeds import FeedBoard, read_feed
 from scraping.adapters.keys import LOCALE, is_key
 from scraping.adapters.locales import Feeds, Record, as_listing, gap_in, postings
 from scraping.adapters.optional import if_offered
+from scraping.adapters.payloads import dig
 from scraping.adapters.rss import item_posting
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request

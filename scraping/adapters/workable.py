@@ -2,22 +2,13 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, urljoin, urlsplit
 
-from scraping.adapters.base import (
-    Adapter,
-    Entry,
-    Page,
-    Payload,
-    count,
-    dig,
-    each,
-    job_ref,
-    sections,
-)
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import checked_id, is_key, subdomain
 from scraping.adapters.optional import if_offered
+from scraping.adapters.payloads import count, dig, each, sections, work_mode
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
-from scraping.contract.vocabulary import Seniority, WorkMode
+from scraping.contract.vocabulary import Seniority
 from scraping.fetch.response import Response
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Pay, Place, Posting
@@ -28,7 +19,6 @@ WIDGET = re.compile(r"""whr_embed\(\s*["']?(\d{1,12})\b""")
 SHORTCODE = re.compile(r"[0-9A-Za-z]{8,20}")
 TEXTS = ("description", "requirements", "benefits")
 PAY = ("salary_from", "salary_to", "salary_currency_iso_code", "salary_frequency")
-WORK_MODES: dict[str, WorkMode] = {"remote": "remote", "hybrid": "hybrid", "on_site": "onsite"}
 SENIORITIES: dict[str, Seniority] = {
     "Internship": "intern",
     "Entry level": "junior",
@@ -125,7 +115,7 @@ class Workable(Adapter):
                 language=raw.get("language"),
                 company=raw.get("company"),
                 places=[_place(where) for where in each(raw, "locations") or [raw.get("location")]],
-                work_mode=WORK_MODES.get(str(raw.get("workplace", is_remote and "remote"))),
+                work_mode=work_mode(raw.get("workplace", is_remote and "remote")),
                 seniority=SENIORITIES.get(str(raw.get("experience"))),
                 pay=Pay(*map(raw.get, PAY)),
                 labels=[("Employment type", raw.get("employment_type") or raw.get("type"))],

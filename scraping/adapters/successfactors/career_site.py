@@ -4,9 +4,10 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, urldefrag, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, Payload, dig, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, Payload, job_ref
 from scraping.adapters.keys import subdomain
 from scraping.adapters.optional import NOT_OFFERED, if_offered
+from scraping.adapters.payloads import dig
 from scraping.adapters.successfactors import lists
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request

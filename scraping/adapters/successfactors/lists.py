@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 
 from lxml import etree
 
-from scraping.adapters.base import Page, count, dig, each
+from scraping.adapters.base import Page
+from scraping.adapters.payloads import count, dig, each
 from scraping.contract.errors import ScrapeError
 from scraping.contract.messages import Board, Request
 from scraping.fetch.response import Response

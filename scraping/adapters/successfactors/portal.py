@@ -5,10 +5,11 @@ from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, urlencode, urlsplit
 
-from scraping.adapters.base import Adapter, Entry, Page, dig, job_ref
+from scraping.adapters.base import Adapter, Entry, Page, job_ref
 from scraping.adapters.keys import checked_id, is_key
 from scraping.adapters.locales import OUR_KEYS, Feeds, Record, as_listing, gap_in, postings
 from scraping.adapters.optional import if_offered
+from scraping.adapters.payloads import dig
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
 from scraping.fetch.response import Response

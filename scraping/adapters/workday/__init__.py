@@ -5,11 +5,12 @@ from operator import methodcaller
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from scraping.adapters.base import Entry, Payload, count, dig, each
+from scraping.adapters.base import Entry, Payload
 from scraping.adapters.keys import LOCALE
 from scraping.adapters.locales import Records, likely_languages, postings
 from scraping.adapters.optional import NOT_OFFERED
 from scraping.adapters.paging import Facet, Filters, Results, SearchAdapter, any_of, facet_value
+from scraping.adapters.payloads import count, dig, each
 from scraping.adapters.workday import addresses
 from scraping.contract.errors import Category, ScrapeError
 from scraping.contract.messages import Board, JobRef, Request
