@@ -1,4 +1,4 @@
-"""Write many rows of one model."""
+"""Write rows without the ORM's compiler, where a task's cost depends on it."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -27,6 +27,18 @@ def write(rows: Sequence[M]) -> None:
 def add_missing(rows: Sequence[M]) -> None:
     if rows:
         _insert(rows, _fields(rows[0], with_serial=False), "ON CONFLICT DO NOTHING")
+
+
+def update(row: models.Model, *names: str) -> None:
+    """As `row.save(update_fields=names)`, for a row that the caller has locked."""
+    if not names:
+        return
+    connection, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    fields: list[Any] = [*map(meta.get_field, names), meta.pk]
+    *changes, key = (f'"{field.column}" = %s' for field in fields)
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(f'UPDATE "{meta.db_table}" SET {", ".join(changes)} WHERE {key}', values)
 
 
 def _fields(row: models.Model, *, with_serial: bool) -> list[Field]:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from observations.bulk import write
+from observations.bulk import update, write
 from observations.schedule import back_off
 from runs import controls
 from runs.devices.health import note_failure
@@ -105,7 +105,7 @@ def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
     if not _hold_if_free(task.rate_key_id, now, lease_id, _after_spacing(now + LEASE_TIME)):
         return None
     task.state = Task.State.LEASED
-    task.save(update_fields=["state"])
+    update(task, "state")
     return Lease.objects.create(
         id=lease_id,
         task=task,
@@ -140,7 +140,7 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     """Free the lease's rate key, and record the attempt. The caller has locked the lease."""
     now, task = timezone.now(), lease.task
     lease.ended_at = now
-    lease.save(update_fields=["ended_at", "submitted"])
+    update(lease, "ended_at", "submitted")
     spacing = 0 if task.kind in (Kind.PARSE, Kind.EMBED) else settings.HOST_SPACING
     rest = max(spacing, result.crawl_delay, result.cool_down)
     # Meanwhile the host may have asked a service, which has a key of its own, for a longer rest.

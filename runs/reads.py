@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import BigIntegerField
 
+from observations.bulk import update
 from observations.closing import Roll
 from observations.cover import check_if_silent, take_over_from_paused
 from observations.ledger import Origin
@@ -64,9 +65,7 @@ def finish_read(
     source.failures = source.failures + 1 if fault and fault.category != Category.BAD_JOB else 0
     if verdict != Verdict.FAILED and not progress.is_window:
         source.last_listed_at, source.vouches = origin.now, verdict == Verdict.COMPLETE
-    source.save(
-        update_fields=[name for name, old in before.items() if getattr(source, name) != old]
-    )
+    update(source, *(name for name, old in before.items() if getattr(source, name) != old))
     if verdict != Verdict.FAILED:
         take_over_from_paused(source, origin.now)
     elif not source.held_since:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from observations.batching import batches
+from observations.bulk import update
 from observations.ledger import Origin
 from observations.models import Cause, Job, Observation
 from observations.sightings import store_sightings
@@ -124,7 +125,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     receipt.problem = resting or receipt.problem
     lease.submitted = True
     broker.end(lease, result, receipt.problem, receipt.tally)
-    task.save(update_fields=[*PASSING, "input", "read"])
+    update(task, *PASSING, "input", "read")
     if not submission.needs and device.is_server:
         hand_over(task, result)
     return receipt

@@ -13,7 +13,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Protocol
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick
 
 from scraping.normalize.once import once
 from scraping.normalize.passage import Passage, words_of
@@ -189,8 +189,7 @@ def _compile(members: Iterable[Terms]) -> tuple[BytesAhoCorasick, Meanings]:
     for terms in members:
         for pattern, kind in terms.patterns():
             meanings[pattern].setdefault(terms, []).append(kind)
-    automaton = BytesAhoCorasick(list(meanings), implementation=Implementation.DFA)
-    return automaton, list(meanings.values())
+    return BytesAhoCorasick(list(meanings)), list(meanings.values())
 
 
 def _unhidden(found: list[tuple[int, int, str]]) -> list[Hit]:
