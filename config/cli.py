@@ -9,6 +9,7 @@ from typing import NoReturn
 
 USAGE = """\
 usage: jobcache COMMAND [--help]
+       jobcache --version
 
   up        start the web server, the scheduler and the workers
   doctor    check each part that is set up, and say how to mend it
@@ -44,6 +45,11 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
+        return
+    if arguments in (["--version"], ["version"]):
+        from importlib.metadata import version
+
+        print("jobcache", version("jobcache"))
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     tune_process()

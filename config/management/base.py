@@ -22,7 +22,9 @@ class PlainCommand(BaseCommand):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         # `--demo` is looked for before Django starts, so it has to be spelt out.
-        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+        parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+        parser.set_defaults(traceback=True)  # so a CommandError reaches config.cli, which words it
+        return parser
 
     def tell(self, message: str) -> None:
         """For the person, not for the pipe."""

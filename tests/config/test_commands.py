@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import socket
 import sqlite3
 from contextlib import closing
@@ -36,6 +37,19 @@ def test_it_names_a_wrong_setting(monkeypatch, tmp_path, name, value):
     assert "hunter2" not in str(raised.value)
 
 
+def test_it_tells_its_version(installed):
+    assert re.fullmatch(r"jobcache \d+\.\d+\.\d+\n", installed("--version").out)
+
+
+def test_it_says_what_an_empty_store_needs(jobcache, internet):
+    assert "no sources yet" in jobcache("run").err
+    assert "no ads yet" in jobcache("search", "koch").err
+
+    internet.boards[BOARD] = jobs(1)
+    jobcache.read(BOARD)
+    assert "yet" not in jobcache("run").err + jobcache("search", "astronaut").err
+
+
 def test_it_fails_in_one_line(installed):
     (installed.home / "file").touch()
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -45,7 +59,7 @@ def test_it_fails_in_one_line(installed):
         (installed("sources", JOBCACHE_HOME=str(installed.home / "file")), 2, "JOBCACHE_HOME"),
         (installed("sources", DATABASE_URL=f"postgres://x@127.0.0.1:{port}/x"), 1, "database"),
         (installed("frobnicate"), 2, "no command"),
-        (installed("run", "99"), 2, "no source"),
+        (installed("run", "99"), 2, "jobcache: '99' is no source"),
     ]
     (installed.home / ".env").write_bytes(b'\xef\xbb\xbfexport PROVIDERS = "pretend"\r\n')
     failures.append((installed("sources"), 2, "PROVIDERS"))

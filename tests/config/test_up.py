@@ -1,4 +1,5 @@
 import re
+import shlex
 import signal
 from contextlib import contextmanager
 
@@ -16,8 +17,10 @@ def up(installed, *options):
     """Yields the process, its address and the operator's password."""
     port = free_port()
     with installed.started("up", "--port", port, *options) as process:
-        lines = iter(process.stdout.readline, "")
-        password = next(line.split()[-1] for line in lines if "password:" in line)
+        process.greeting = ""
+        while not (found := re.search(r"password: (\S+)", process.greeting)):
+            process.greeting += next(process.stdout)
+        password = found[1]
         yield process, f"http://127.0.0.1:{port}", password
 
 
@@ -55,7 +58,9 @@ def test_it_shows_the_ads_of_a_source_added_in_the_browser(installed, internet, 
 def test_it_keeps_the_demo_apart_and_leaves_nothing_behind_when_killed(installed, internet):
     with up(installed, "--demo") as (process, address, _):
         assert httpx.get(f"{address}/healthz", timeout=30).status_code == 200
-        demo = {"JOBCACHE_HOME": str(installed.home / "demo"), "DATABASE_URL": ""}
+        advice = re.search(r"Try: (.*) jobcache search", process.greeting)[1]
+        demo = dict(word.split("=", 1) for word in shlex.split(advice))
+        assert demo["JOBCACHE_HOME"] == str(installed.home / "demo")
 
         def languages():
             return set(re.findall(r'"language":"(\w+)"', installed("export", **demo).out))

@@ -16,7 +16,9 @@ class Command(StoreCommand):
     help = "Add boards, careers pages and searches ('search:QUERY'). No request is made."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("urls", nargs="*", metavar="URL")
+        parser.add_argument(
+            "urls", nargs="*", metavar="URL", help="a board, a careers page, a domain or a feed"
+        )
         parser.add_argument("--file", type=Path, help="sources as CSV, XLSX or one URL a line")
         parser.add_argument("--starter", action="store_true", help="large Swiss and EU employers")
         parser.add_argument("--config", type=Path, help="a JSON file: how to read the URLs")

@@ -21,7 +21,9 @@ class Command(PlainCommand):
     help = "Work for a JobCache server until stopped. It needs no database and no bucket."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--server", required=True, metavar="URL")
+        parser.add_argument(
+            "--server", required=True, metavar="URL", help="such as https://jobs.example.ch"
+        )
         parser.add_argument("--code", help="from `jobcache devices invite`; needed only once")
         parser.add_argument("--tasks", type=int, default=8, help="at a time; default: 8")
         parser.add_argument("--daily-megabytes", type=int, help="to download; default: no limit")

@@ -22,8 +22,10 @@ class Command(StoreCommand):
     help = "List the devices and their trust, invite one, or change its standing."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("action", nargs="?", choices=["invite", *CHANGES])
-        parser.add_argument("name", nargs="?", metavar="NAME")
+        parser.add_argument(
+            "action", nargs="?", choices=["invite", *CHANGES], help="without one, they are listed"
+        )
+        parser.add_argument("name", nargs="?", metavar="NAME", help="of the device")
         parser.add_argument("--trusted", action="store_true", help="invite it without probation")
         parser.add_argument("--json", action="store_true", help="list them as JSON")
 

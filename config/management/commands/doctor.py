@@ -1,17 +1,14 @@
 import json
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
 
 from config.doctor.visit import visit
-from config.management.base import StoreCommand
+from config.management.base import PlainCommand
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Check each part that is set up, and say how to mend it. It spends no credits."
-    requires_system_checks = []
-    suppressed_base_arguments = StoreCommand.suppressed_base_arguments
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", dest="as_json", help="as a list")

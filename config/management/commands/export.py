@@ -17,7 +17,7 @@ class Command(StoreCommand):
     help = "Write the ads to standard output: all open ones, or those that the filters select."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--format", choices=FORMATS, default="jsonl")
+        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="default: jsonl")
         parser.add_argument(
             "--cursor-to",
             type=Path,

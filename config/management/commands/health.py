@@ -2,15 +2,15 @@ from http.client import HTTPConnection
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from config.management.base import PlainCommand
 from runs.machine import this_machine
 from runs.models import Node
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Exit with 0 if `jobcache up` runs well here, in whatever role. For a container's check."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         nodes = Node.objects.live().filter(machine=this_machine())

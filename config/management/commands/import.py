@@ -13,7 +13,7 @@ class Command(StoreCommand):
     help = "Read single job pages into the store now. Prints each ad's id, status and title."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("urls", nargs="+", metavar="URL")
+        parser.add_argument("urls", nargs="+", metavar="URL", help="one job's page or PDF")
 
     def handle(self, *, urls: list[str], **options: Any) -> None:
         imports, failed = {}, False

@@ -13,9 +13,9 @@ class Command(StoreCommand):
     help = "Record that a site whose terms restrict reading has allowed it, or list such sites."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("family", nargs="?", metavar="FAMILY")
+        parser.add_argument("family", nargs="?", metavar="FAMILY", help="jobs-ch or job-room")
         parser.add_argument("note", nargs="?", default="", help="who gave it, and when")
-        parser.add_argument("--revoke", dest="is_revoked", action="store_true")
+        parser.add_argument("--revoke", dest="is_revoked", action="store_true", help="withdraw it")
 
     def handle(self, *, family: str | None, note: str, is_revoked: bool, **options: Any) -> None:
         restricted = Family.objects.filter(needs_permission=True)

@@ -20,7 +20,7 @@ class Command(StoreCommand):
     help = "Make the store equal to a backup, whichever database that was made from."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", type=Path, metavar="FILE")
+        parser.add_argument("path", type=Path, metavar="FILE", help="from `jobcache backup`")
         parser.add_argument("--replace", action="store_true", help="also if the store is not empty")
         parser.add_argument("--check", action="store_true", help="only verify the file")
 

@@ -62,6 +62,8 @@ class Command(StoreCommand):
         send_alerts()
         keep_up()
         self.stdout.write(progress.summary(tally))
+        if not tally.total() and not JobSource.objects.exists():
+            self.tell("There are no sources yet. Try `jobcache add URL`.")
         if tally["failed"] or (force and resting):
             raise SystemExit(1)
 

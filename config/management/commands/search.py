@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from config.management.base import StoreCommand
 from config.management.filters import add_options, bad_query_is_wrong_usage, given
+from observations.models import Ad
 from observations.search.find import Results, search
 from observations.search.query import Query
 
@@ -13,7 +14,9 @@ class Command(StoreCommand):
     help = "Find ads by their words and by filters."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--json", dest="as_json", action="store_true")
+        parser.add_argument(
+            "--json", dest="as_json", action="store_true", help="whole ads, with facets"
+        )
         add_options(parser, Query, query_is_an_argument=True)
 
     def handle(self, *, as_json: bool, **options: Any) -> None:
@@ -36,3 +39,5 @@ class Command(StoreCommand):
             self.stdout.write(f"{' · '.join(heading)}\n  {ad['url']}\n  {snippet}\n\n")
         more = f" For more, add --cursor {results['next']}" if results["next"] else ""
         self.tell(f"{len(results['hits'])} of {results['total']:,} roles.{more}")
+        if not results["total"] and not Ad.objects.exists():
+            self.tell("This store has no ads yet. Try `jobcache add URL`, then `jobcache run`.")

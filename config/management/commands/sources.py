@@ -15,7 +15,7 @@ class Command(StoreCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         form = parser.add_mutually_exclusive_group()
-        form.add_argument("--json", dest="as_json", action="store_true")
+        form.add_argument("--json", dest="as_json", action="store_true", help="list them as JSON")
         form.add_argument(
             "--export",
             type=Path,

@@ -14,7 +14,7 @@ class Command(StoreCommand):
     help = "Count the open, new and closed roles of a search for each week, as CSV."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--json", dest="as_json", action="store_true")
+        parser.add_argument("--json", dest="as_json", action="store_true", help="instead of CSV")
         add_options(parser, TrendQuery, query_is_an_argument=True)
 
     def handle(self, *, as_json: bool, **options: Any) -> None:

@@ -1,4 +1,5 @@
 import secrets
+import shlex
 import socket
 from typing import Any
 
@@ -23,7 +24,7 @@ class Command(StoreCommand):
     help = "Start the web server, the scheduler and the workers. Ctrl-C stops them all."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
         parser.add_argument(
             "--role",
             choices=Node.Role.values,
@@ -49,22 +50,25 @@ class Command(StoreCommand):
 
             for url in DEMO_SOURCES:
                 add_source(url, by="demo")
-        Supervisor(node).run(on_ready=lambda: self._greet(node))
+        Supervisor(node).run(on_ready=lambda: self._greet(node, demo))
 
-    def _greet(self, node: Node) -> None:
+    def _greet(self, node: Node, demo: bool) -> None:
+        command = _command_for_this_store(demo)
+        if demo:
+            self.stdout.write(f"The demo has a store of its own. Try: {command} search pflege")
         if node.serves:
             host = "127.0.0.1" if settings.BIND in ("0.0.0.0", "::") else settings.BIND
             address = settings.PUBLIC_URL or f"http://{host}:{node.port}"
             self.stdout.write(f"JobCache is at {address}/sources/")
-            self._tell_of_login()
+            self._tell_of_login(command)
         else:
             self.stdout.write(f"JobCache works here with {node.workers} workers.")
         self.stdout.flush()
 
-    def _tell_of_login(self) -> None:
+    def _tell_of_login(self, command: str) -> None:
         # Unless a person sets it, the password would stay in whatever collects this output.
         password = None if settings.LOG_FORMAT == "json" else secrets.token_urlsafe(12)
-        change = f"JOBCACHE_HOME='{settings.HOME}' jobcache changepassword operator"
+        change = f"{command} changepassword operator"
         if not _make_operator(password):
             self.stdout.write(f"Forgot the password? Run: {change}")
         elif password:
@@ -72,6 +76,12 @@ class Command(StoreCommand):
             self.stdout.write(f"  username: operator\n  password: {password}")
         else:
             self.stdout.write(f"The user `operator` has no password yet. Run: {change}")
+
+
+def _command_for_this_store(demo: bool) -> str:
+    """The demo's has to overrule a .env that names the real database and bucket."""
+    apart = " PROVIDERS=fake DATABASE_URL= JOBCACHE_EVIDENCE_URL=" if demo else ""
+    return f"JOBCACHE_HOME={shlex.quote(str(settings.HOME))}{apart} jobcache"
 
 
 @retried
