@@ -1,4 +1,4 @@
-"""Ids of jobs, ads and roles. All are pure functions of a URL; docs/identity.md has the rules."""
+"""Ids of jobs, ads and roles. All are pure functions of a URL: see docs/integration.md."""
 
 import re
 from urllib.parse import urlsplit

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scraping.identity import ad_id_from_url_language, canonical_url, role_id_from_url
 from scraping.urls import BadURL, site, tidy_url
 
-MANUAL = Path(__file__).parents[2] / "docs" / "identity.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "integration.md"
 
 
 def test_it_gives_the_manuals_test_vectors():
