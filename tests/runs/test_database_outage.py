@@ -59,6 +59,7 @@ def test_it_gives_back_a_lease_that_it_could_not_begin(jobcache, internet, monke
 
     monkeypatch.setattr(worker, "message_for", failing_once)
     monkeypatch.setattr(worker.database, "is_away", lambda: True)
+    monkeypatch.setattr(worker.database, "wait_for_return", lambda: True)
 
     assert jobcache.read(BOARD).code == 0
     assert len(jobcache.ads()) == 2
