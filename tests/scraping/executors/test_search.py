@@ -114,7 +114,7 @@ def test_it_refuses_what_is_no_query(store, text):
     ("name", "shown"),
     [
         (None, "set FIRECRAWL_API_KEY"),
-        ("cloud", "only to read an added source"),
+        ("cloud", "Preview for 2 credits"),
         ("local", "1 job"),
     ],
 )
