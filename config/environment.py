@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from importlib.util import find_spec
+from io import StringIO
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
-from dotenv import load_dotenv
+from dotenv.parser import parse_stream
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from config.executors import ExecutorEnvironment
@@ -114,10 +115,7 @@ class Environment(ExecutorEnvironment):
 
 
 def read_environment() -> Environment:
-    try:
-        load_dotenv(".env", encoding="utf-8-sig", interpolate=False)
-    except (OSError, UnicodeError) as error:
-        raise ImproperlyConfigured(f".env cannot be read as UTF-8 text: {error}") from None
+    _load_file()
     values: dict[str, Any] = {name: v.strip() for name, v in os.environ.items() if v.strip()}
     try:
         return Environment.model_validate(values)
@@ -126,3 +124,20 @@ def read_environment() -> Environment:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ")
         raise ImproperlyConfigured(": ".join([*map(str, first["loc"]), reason])) from None
+
+
+def _load_file() -> None:
+    """load_dotenv would skip a broken line, and without its DATABASE_URL we open another store."""
+    file = Path(".env")
+    try:
+        text = file.read_text("utf-8-sig") if file.exists() and not file.is_dir() else ""
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f".env cannot be read as UTF-8 text: {error}") from None
+    values = {}
+    for name, value, (written, line), is_broken in parse_stream(StringIO(text)):
+        if is_broken or (name and value is None and not name.isidentifier()):
+            line += written.removesuffix(written.lstrip()).count("\n")
+            raise ImproperlyConfigured(f".env line {line} is not NAME=value, or lacks a quote.")
+        if name and value is not None:
+            values[name] = value
+    os.environ.update({name: value for name, value in values.items() if name not in os.environ})

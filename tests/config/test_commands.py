@@ -37,6 +37,26 @@ def test_it_names_a_wrong_setting(monkeypatch, tmp_path, name, value):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    "line", ['OPENAI_API_KEY="hunter2', "OPENAI_API_KEY: hunter2", "OPENAI_API_KEY:hunter2"]
+)
+def test_it_refuses_a_broken_line_of_the_env_file(monkeypatch, tmp_path, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"# Keys\nJINA_READER=true\n\n{line}\n")
+    with pytest.raises(ImproperlyConfigured, match="line 4") as raised:
+        read_environment()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_it_prefers_the_environment_to_the_env_file(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"JOBCACHE_WORKERS": "3", "DATABASE_URL": ""})
+    lines = ["JOBCACHE_WORKERS=5", "DATABASE_URL=postgres://db/real", "JOBCACHE_API_RATE=7 # few"]
+    (tmp_path / ".env").write_text("\n".join(lines))
+    found = read_environment()
+    assert (found.JOBCACHE_WORKERS, found.DATABASE_URL, found.JOBCACHE_API_RATE) == (3, "", 7)
+
+
 def test_it_tells_its_version(installed):
     assert re.fullmatch(r"jobcache \d+\.\d+\.\d+\n", installed("--version").out)
 
