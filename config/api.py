@@ -79,7 +79,12 @@ class DocumentedAPI(NinjaAPI):
 
 
 api = DocumentedAPI(
-    title="JobCache", version="1", docs=LocalSwagger(), docs_decorator=for_staff_or_token
+    title="JobCache",
+    version="1",
+    description="To try a route, make a token with `jobcache token NAME` or under"
+    " [API tokens](/admin/config/apitoken/), and give it to **Authorize**.",
+    docs=LocalSwagger(),
+    docs_decorator=for_staff_or_token,
 )
 api.add_router("", ads.router, auth=TokenWith(Scope.READ))
 api.add_router("", search.router, auth=TokenWith(Scope.READ))

@@ -27,6 +27,12 @@ def log_in(address, password="wrong", username="operator", browser=None, **meta)
     )
 
 
+def test_it_says_once_that_a_login_is_wrong_and_how_to_get_a_password():
+    page = Client().post("/admin/login/", {"username": "operator", "password": "wrong"}).text
+    assert page.count("errornote") == 1
+    assert "jobcache changepassword" in page
+
+
 def test_it_refuses_even_the_right_password_after_too_many_wrong_ones(clock):
     assert {log_in("203.0.113.1", username=f"user{n}") for n in range(TRIES)} == {WRONG}
     assert log_in("203.0.113.1", PASSWORD) == REFUSED
