@@ -1,24 +1,14 @@
-"""CPU to read 10,000 ads, beside ats-scrapers. Run: python -m benchmarks.ingest PEER_PYTHON
+"""The CPU that it takes to read 10,000 ads, beside ats-scrapers, which only fetches and parses."""
 
-PEER_PYTHON has 'ats-scrapers[scrapers]==0.3.0' installed. Both read the same 100 Greenhouse boards
-through one loopback proxy, which sends no ETag. The peer only fetches and parses.
-"""
-
-import os
 import random
-import resource
-import subprocess
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import replace
 
-from scraping.fake.boards import BOARDS
+from benchmarks.boards import demo_ads, proxied
+from benchmarks.stores import Store
+from benchmarks.usage import Usage, measure, typical
 from scraping.fake.payloads import FakeJob
-from scraping.normalize.language import detect_language
-from scraping.normalize.passage import Passage
 from scraping.normalize.text import html_to_text
 from tests.support.internet import Internet
-from tests.support.servers import authority, handler_for, serving
 
 BOARD_COUNT = BOARD_SIZE = 100
 AD_CHARACTERS = 5000
@@ -34,24 +24,17 @@ print(asyncio.run(count(sys.argv[1:])))
 
 
 def invent_boards() -> dict[str, list[FakeJob]]:
-    """Ads of a usual length: one of the demo's, padded with its language's words in any order."""
-    shuffle = random.Random(1)
-    models = [job for jobs in BOARDS.values() for job in jobs]
-    texts = [html_to_text(job.text) for job in models]
-    languages = [detect_language(Passage(""), Passage(text)) for text in texts]
-    words = {
-        language: [
-            w
-            for t, of in zip(texts, languages, strict=True)
-            if of == language
-            for w in t.split()
-            if w.isalpha()
-        ]
-        for language in languages
-    }
+    """Ads of a usual length: one of the demo's, padded with its language's words in any order.
+
+    Hardly a sentence repeats, and most hold a cue for some rule: close to the worst case.
+    """
+    shuffle, models = random.Random(1), demo_ads()
+    words: dict[str, list[str]] = {}
+    for model, language in models:
+        words.setdefault(language, []).extend(filter(str.isalpha, html_to_text(model.text).split()))
 
     def invent(number: int) -> FakeJob:
-        model, language = models[number % len(models)], languages[number % len(models)]
+        model, language = models[number % len(models)]
         text = model.text
         while len(text) < AD_CHARACTERS:
             text += f"<p>{' '.join(shuffle.choices(words[language], k=15))}.</p>"
@@ -65,39 +48,15 @@ def invent_boards() -> dict[str, list[FakeJob]]:
     }
 
 
-def main(peer_python: str) -> None:
-    internet = Internet()
+def against_peer(empty: Store, peer_python: str) -> tuple[Usage, Usage, Usage, float]:
+    """The peer's read, our first, our second, and the bytes stored for an ad."""
+    internet, ads = Internet(), BOARD_COUNT * BOARD_SIZE
     internet.boards = invent_boards()
-    jobcache = str(Path(sys.executable).with_name("jobcache"))
-    with TemporaryDirectory() as home, serving(handler_for(internet.reply)) as proxy:
-        authority().cert_pem.write_to_path(f"{home}/ca.pem")
-        env = {
-            "PATH": os.environ["PATH"],
-            "HTTPS_PROXY": proxy,
-            "SSL_CERT_FILE": f"{home}/ca.pem",
-            "JOBCACHE_HOME": home,
-            "JOBCACHE_HOST_SPACING": "0",
-        }
-
-        def cpu(expected: str, *command: str) -> float:
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            output = subprocess.check_output(command, env=env, cwd=home, text=True)
-            assert expected in output, output
-            return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-        ads = BOARD_COUNT * BOARD_SIZE
-        cpu("added", jobcache, "add", *internet.boards)
-        peer = cpu(str(ads), peer_python, "-c", PEER, *(f"b{b}" for b in range(BOARD_COUNT)))
-        first = cpu(f"{ads} new", jobcache, "run")
-        again = cpu(f"{ads} unchanged", jobcache, "run", "--force")
-        size = sum(file.stat().st_size for file in Path(home).rglob("*") if file.is_file())
-    print(f"ats-scrapers {peer:5.1f} CPU-s")
-    print(f"first read   {first:5.1f} CPU-s  {first / peer:.2f}x")
-    print(f"unchanged    {again:5.1f} CPU-s  {again / peer:.2f}x")
-    print(f"stored       {size / ads / 1000:5.1f} kB an ad, evidence included")
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(sys.argv[1])
+    keys = [url.rpartition("/")[2] for url in internet.boards]
+    with proxied(internet.reply) as proxy:
+        store = replace(empty, settings=proxy)
+        store.add(list(internet.boards))
+        peer = measure(peer_python, "-c", PEER, *keys, env=store.env, says=str(ads))
+        first = store.jobcache("run", says=f"{ads} new")
+        again = typical(store.jobcache("run", "--force", says=f"{ads} unchanged") for _ in range(3))
+    return peer, first, again, store.size() / ads

@@ -1,0 +1,133 @@
+"""Time all that a user calls, in stores of several sizes. See docs/performance.md.
+
+The exit status is 1 if a "must" is missed, or if something new has no way to be timed yet.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import commands, hosts, ingest
+from benchmarks.boards import ADS_PER_BOARD, proxied
+from benchmarks.report import Goal, Ratio, Report
+from benchmarks.stores import Store, store_in
+from benchmarks.usage import Timings
+
+IN_PROCESS = {
+    "families": ("Families", "benchmarks.families.reads"),
+    "api": ("API", "benchmarks.routes.api_routes"),
+    "mcp": ("MCP", "benchmarks.routes.mcp_tools"),
+    "console": ("Console", "benchmarks.routes.console"),
+}
+OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS]
+PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE]
+GROWTH = Goal(must=1.3, aim=1.1)
+MEMORY = Goal(must=500, aim=500, form="{:.0f} MB")
+BUILT = "run, all new"
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--sizes", type=int, nargs="+", default=[2000, 20_000, 200_000], metavar="ADS")
+    add("--databases", nargs="+", default=["sqlite"], help="sqlite, or a PostgreSQL server's URL")
+    add("--parts", nargs="+", choices=PARTS, default=PARTS)
+    add("--peer", metavar="PYTHON", help="one that has 'ats-scrapers[scrapers]==0.3.0'")
+    add("--keep", type=Path, metavar="FOLDER", help="keep the stores there, or use those it has")
+    add("--clock", choices=["wall", "cpu"], default="wall", help="cpu leaves out PostgreSQL's own")
+    options = parser.parse_args()
+    if any(size < 1000 or size % ADS_PER_BOARD for size in options.sizes):
+        parser.error(f"a size is at least 1000, and a multiple of {ADS_PER_BOARD}")
+    return options
+
+
+def main(options: argparse.Namespace, report: Report) -> None:
+    if "start" in options.parts:
+        ours, bare = map(report.seconds, commands.start_up())
+        report.ratios.append(Ratio("--help, against a bare Django", ours / bare, Goal(1.5, 1)))
+    with TemporaryDirectory() as scratch, proxied() as proxy:
+        folder = (options.keep or Path(scratch)).resolve()
+        for database in options.databases:
+            server = "" if database == "sqlite" else database
+            stores = [store_in(folder, ads, server, proxy) for ads in sorted(options.sizes)]
+            try:
+                measure_database(stores, options, report)
+            finally:
+                for store in () if options.keep else stores:
+                    store.remove()
+
+
+def measure_database(stores: list[Store], options: argparse.Namespace, report: Report) -> None:
+    smallest = stores[0]
+    if "peer" in options.parts and options.peer and not smallest.server:
+        compare_with_peer(smallest, options.peer, report)
+    if "hosts" in options.parts:
+        with smallest.scratch("hosts") as empty:
+            share, usage = hosts.share_of_allowed_rate(empty)
+        name = f"{empty.engine}: {hosts.HOSTS} hosts, with {usage.cpu / usage.wall:.0%} of a core"
+        report.ratios.append(Ratio(name, share, Goal(0.8, 0.95, "{:.0%}")))
+    if "idle" in options.parts:
+        smallest.build()
+        with smallest.copy() as copy:
+            growth = copy.call("benchmarks.idle.bytes_per_source_and_day")
+        report.note("Stored, kB", "an idle source, in a day", smallest, f"{growth / 1000:.1f}")
+    if parts := [part for part in OF_EACH_STORE if part in options.parts]:
+        timings = [measure_store(store, parts, report) for store in stores]
+        if len(stores) > 1:
+            compare_sizes(stores[-2:], timings[-2:], report)
+
+
+def measure_store(store: Store, parts: list[str], report: Report) -> Timings:
+    built = store.build()
+    timings: Timings = {BUILT: built["run"], "roles, all new": built["roles"]}
+    report.note("Stored, kB", "an ad of 2 kB", store, f"{store.size() / store.ads / 1000:.1f}")
+    with store.copy() as copy:
+        for part in parts:
+            print(f"{store.engine}, {store.ads:,} ads: {part}", file=sys.stderr)
+            if part in IN_PROCESS:
+                title, function = IN_PROCESS[part]
+                report.add(title, store, copy.call(function))
+            else:
+                timings |= getattr(commands, "quick" if part == "commands" else part)(copy)
+    report.add("Commands", store, timings)
+    return timings
+
+
+def compare_with_peer(beside: Store, python: str, report: Report) -> None:
+    with beside.scratch("peer") as empty:
+        peer, first, again, size = ingest.against_peer(empty, python)
+    against = f"CPU against the {peer.cpu:.1f} s of ats-scrapers"
+    report.ratios += [
+        Ratio(f"First read of dense ads, {against}", first.cpu / peer.cpu, Goal(5, 3)),
+        Ratio(f"Unchanged read, {against}", again.cpu / peer.cpu, Goal(0.5, 0.25)),
+    ]
+    report.note("Stored, kB", "an ad of 5 kB", beside, f"{size / 1000:.1f}")
+
+
+def compare_sizes(stores: list[Store], timings: list[Timings], report: Report) -> None:
+    (small, large), (few, many) = stores, timings
+    sizes = f"at {large.ads:,} against {small.ads:,}"
+    if commands.READ_NEW in many:
+        before, after = (
+            report.seconds(each[commands.READ_NEW]) - report.seconds(each[commands.IDLE])
+            for each in timings
+        )
+        report.ratios.append(Ratio(f"{large.engine}: a new ad {sizes}", after / before, GROWTH))
+    for name in (BUILT, commands.READ_AGAIN, "export"):
+        if name in many:
+            label, peak = f"{large.engine}: memory of {name}", many[name].memory
+            report.ratios += [
+                Ratio(f"{label}, {sizes}", peak / few[name].memory, GROWTH),
+                Ratio(f"{label}, at {large.ads:,}", peak / 1e6, MEMORY),
+            ]
+
+
+if __name__ == "__main__":
+    chosen = arguments()
+    figures = Report(chosen.clock)
+    try:
+        main(chosen, figures)
+    finally:  # an hour's figures are worth printing, whatever broke after them
+        print(*figures.lines(), sep="\n")
+    sys.exit(figures.has_failed)
