@@ -95,8 +95,8 @@ def _of_denial(hit: Hit, said: Mentions) -> Reading | None:
         return ("hybrid", Weight.HINT) if is_hybrid else None
     if hit.meaning == "home":
         return "onsite", Weight.STATEMENT
-    # A form's "Remote: No" is also the answer for a hybrid job.
-    return None if said.is_answered_no(hit) else ("onsite", Weight.HINT)
+    # A form's "Remote: No" is also the answer for a hybrid job, and so is "twice a week here".
+    return None if said.is_answered_no(hit) or said.counts_days else ("onsite", Weight.HINT)
 
 
 def _of_hybrid(hybrid: Hit, said: Mentions) -> Reading | None:

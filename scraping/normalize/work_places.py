@@ -9,7 +9,16 @@ from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
 WHEN = ("rarely", "past", "at first", "holiday")
 CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", *WHEN)
 DEGREE = Terms(
-    "work_mode", "whole", "set days", "no", "not", "no after", "doubt", "denial", "ignore"
+    "work_mode",
+    "whole",
+    "set days",
+    "no",
+    "not",
+    "no after",
+    "doubt",
+    "granted",
+    "denial",
+    "ignore",
 )
 
 WEEK = whole_words("work_mode", "week")
@@ -26,7 +35,7 @@ DAYS_A_MONTH = re.compile(  # as many as make a day or more in each week
 SOME_DAYS = re.compile(
     rf"\b{FEW}(?: {any_of('work_mode', 'of five')}|[-/ ]+\w+)??\+?[ -]?"
     rf"(?<![a-z]){any_of('work_mode', 'days')}\b(?! off\b| frei\b| on\W+\d)"
-    rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{1,2}}{WEEK.pattern}"
+    rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{0,2}}{WEEK.pattern}"
     rf"|(?<!\d)[1-9]\d ?(?:%|prozent)|{DAYS_A_MONTH.pattern}"
 )
 WEEKLY = re.compile(rf"\b(?:a|per|pro|die|par|alla?) {WEEK.pattern}")
@@ -120,7 +129,8 @@ class Mentions:
             is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
             return bool(is_apart or context.before(hit.start, "job", within=3) or self.counts_days)
         is_of_the_job = context.around(hit, "job", "option", within=8, clause=False)
-        return bool(is_of_the_job or context.around(hit, "part", within=4) or self.is_whole(hit))
+        is_at_times = context.around(hit, "part", within=4) or self.degree.of("set days")
+        return bool(is_of_the_job or is_at_times or self.is_whole(hit))
 
     def _is_denied(self, hit: Hit) -> bool:
         degree = self.degree
@@ -132,7 +142,8 @@ class Mentions:
             degree.between(no, hit).removeprefix(":" * (no is right)) for no in (left, right) if no
         ]
         is_negated = any(":" not in gap and not BREAK.search(gap) for gap in gaps)
-        return is_negated or self.is_answered_no(hit)
+        is_refused = degree.after(hit.end, "granted", within=0) and self._is_doubted(hit)
+        return bool(is_negated or is_refused or self.is_answered_no(hit))
 
     def _is_doubted(self, hit: Hit) -> bool:
         doubt = hit.meaning == "home" and self.degree.after(hit.end, "doubt", within=7)

@@ -20,7 +20,7 @@ SUM = re.compile(
     rf"(?P<number>{NUMBER})(?!\d)(?:[.,] ?--?)?"
     rf"(?: ?(?P<k>{any_of('salary', 'thousands')}|t(?=chf|eur|€))(?=chf|eur|\W|$))?"
     rf"(?P<no_pay> ?(?:%|{any_of('salary', 'millions')}\b))?"
-    rf"(?:\+? ?(?P<after>{CURRENCY})(?![a-z]))?"
+    rf"(?:\+? ?(?P<after>{CURRENCY})(?![a-z])(?P<cents>(?<=\d€)\d\d\b)?)?"  # "11€88"
 )
 # "CHF 80'000 brutto pro Jahr (Einstieg) bis CHF 90'000"
 JOIN = re.compile(
@@ -68,7 +68,7 @@ def parse_number(text: str) -> float | None:
 
 def _sum(match: re.Match[str]) -> Sum:
     in_thousands = bool(match["k"] or match["k_before"])
-    amount = parse_number(match["number"]) or 0
+    amount = (parse_number(match["number"]) or 0) + int(match["cents"] or 0) / 100
     if in_thousands and amount < 1000:
         amount *= 1000
     currency = _surest(CURRENCIES.get(match["before"], ""), CURRENCIES.get(match["after"], ""))

@@ -38,7 +38,7 @@ def period_of(found: Sum, hits: Hits) -> str:
         return glued
     if (inner := hits.after(found.start, *PERIODS)) and inner.end <= found.end:
         return inner.kind
-    right = hits.after(found.end, *PERIODS, "also", "other", within=4)
+    right = hits.after(found.end, *PERIODS, "also", "another thing", "other", within=4)
     if right and right.kind in PERIODS and not DIGIT.search(folded, found.end, right.start):
         if folded[right.start : right.end] == "an" and folded[right.end : right.end + 5] == " hour":
             return "hour"
@@ -49,7 +49,12 @@ def period_of(found: Sum, hits: Hits) -> str:
             names_the_pay = Hit(hit.start, hit.end, "pay") in hits or hits.around(
                 hit, "pay", "paying", "total", within=3
             )
-            is_near = names_the_pay or hits.passage.count_words(hit.end, found.start) <= 2
+            opens_the_line = folded[: hit.start] in ("pro ", "im ", "per ", "par ")
+            is_near = (
+                names_the_pay
+                or opens_the_line
+                or hits.passage.count_words(hit.end, found.start) <= 2
+            )
             if is_near and is_plausible(found, hit.kind):
                 return hit.kind
     return "month" if found.low < 10_000 and INSTALMENTS.search(folded) else ""

@@ -28,6 +28,8 @@ IN_SUMS = ("millions", "thousands", "range", "maximum", "inside a range")
 CONTEXT = Terms("salary", without=("cue", "label", "heading", "instalments", *IN_SUMS))
 LISTED = re.compile(r"- [^:]*:|- .{60}")
 CURRENCY_APART = re.compile(rf"(?:\b[ie]n |\()({CURRENCY})(?![a-z]| ?\d)")  # "Salary (CHF):"
+# "Mehr als 72.000 € können wir nicht zahlen"
+RULED_OUT = re.compile(r"(mehr als|unter|weniger als) (?=[^,;]*\b(?:nicht|niemand|nie)\b)")
 UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 
@@ -90,8 +92,13 @@ def _open_end(found: Sum, hits: Hits, previous_end: int) -> str:
     line = hits.passage
     if "+" in line.text[found.start : found.end]:
         return "min"
+    if (ruled_out := RULED_OUT.match(line.folded)) and ruled_out.end() == found.start:
+        return "max" if ruled_out[1] == "mehr als" else "min"
     if only := open_end(line, found.start, found.end):
         return only
+    verb = hits.before(found.start, "starts", within=5)
+    if verb and hits.before(verb.start, "pay", within=0):
+        return "min"
     limit = _limit(found, hits, previous_end) or hits.after(
         found.end, "floor after", "ceiling after", within=3, clause=True
     )

@@ -8,6 +8,7 @@ from scraping.normalize.salary.money import (
 from scraping.normalize.terms import Hit, Hits, any_of
 
 TOPICS = ("pay", "paying", "total", "other")
+ENDS_THE_NAME = ("also", "another thing", "with", "including")
 WIDEST_BAND = 1.6
 A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 HEADING = re.compile(rf"(?:- )?{any_of('salary', 'heading')} ?:")
@@ -30,7 +31,7 @@ def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading:
     if right and not (right.kind == "other" and left and left.kind == "pay" and is_gross):
         topic = right.kind
     elif left:
-        topic = "other" if _is_an_extra(found, hits) and not is_gross else left.kind
+        topic = "other" if _is_an_extra(found, left, hits, period) and not is_gross else left.kind
     elif is_gross or period == "hour" or is_heading or _is_offered(found, hits, period):
         topic = "pay" if is_gross else "paying"
     else:
@@ -46,12 +47,15 @@ def _named_before(found: Sum, hits: Hits) -> Hit | None:
     left = hits.before(found.start, *TOPICS)
     while left and left.kind == "other" and hits.before(left.start, "including", within=1):
         left = hits.before(left.start, *TOPICS)
+    if left and (owner := hits.before(left.start, "other", within=0)):
+        is_one_name = re.fullmatch(" [a-z]", hits.passage.text[owner.end : left.start + 1])
+        left = owner if is_one_name else left  # "overtime pay", "astreinte rémunérée"
     # "Praktikumsentschädigung" is pay, though it ends like an allowance.
     return next((hit for hit in hits.of("pay") if left and hit[:2] == left[:2]), left)
 
 
 def _named_after(found: Sum, hits: Hits) -> Hit | None:
-    right = hits.after(found.end, *TOPICS, "also", "with", "including", within=4, clause=True)
+    right = hits.after(found.end, *TOPICS, *ENDS_THE_NAME, within=4, clause=True)
     if (
         right
         and right.kind == "also"
@@ -70,14 +74,18 @@ def _named_after(found: Sum, hits: Hits) -> Hit | None:
     return next((hit for hit in hits.of("pay") if hit[:2] == right[:2]), right)
 
 
-def _is_an_extra(found: Sum, hits: Hits) -> bool:
+def _is_an_extra(found: Sum, name: Hit, hits: Hits, period: str) -> bool:
     """The second half of "a fair salary and CHF 2'000 for your bike"."""
-    also = _and_before(found, hits, within=3)
-    return bool(also and found.low < 10_000 and not hits.after(also.end, "pay", "paying"))
+    if found.low >= 10_000:
+        return False
+    also = _and_before(found, hits, within=3) or hits.before(found.start, "another thing", within=6)
+    if also:
+        return not hits.after(also.end, "pay", "paying")
+    return not period and ";" in hits.between(name, found)
 
 
 def _and_before(found: Sum, hits: Hits, within: int) -> Hit | None:
-    also = hits.before(found.start, "also", within=within)
+    also = hits.before(found.start, "also", "another thing", within=within)
     # The Italian "e" is "and", but not as "è" or at the end of "rémunéré·e".
     return None if not also or NO_CONJUNCTION.match(hits.passage.text, also.start) else also
 
