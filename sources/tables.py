@@ -101,6 +101,8 @@ def _plain_list(lines: list[str], score: Score) -> Table:
 def _lines(content: bytes) -> list[str]:
     from bs4 import UnicodeDammit
 
+    if not content:  # which it would log as undecodable
+        return []
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\x00" in text or text.startswith("%PDF"):
         raise BadFile("It is neither text nor an XLSX workbook.")

@@ -78,6 +78,7 @@ def test_it_fails_in_one_line(installed):
     failures += [
         (installed("sources", JOBCACHE_HOME=str(installed.home / "file")), 2, "JOBCACHE_HOME"),
         (installed("sources", DATABASE_URL=f"postgres://x@127.0.0.1:{port}/x"), 1, "database"),
+        (installed("add", "--file", "file"), 2, "lists no sources"),
         (installed("frobnicate"), 2, "no command"),
         (installed("run", "99"), 2, "jobcache: '99' is no source"),
     ]

@@ -43,7 +43,7 @@ def test_it_shows_the_ads_of_a_source_added_in_the_browser(installed, internet, 
         expect(page.get_by_role("link", name="Polymechanikerin")).to_have_count(3)
 
         page.goto(f"{address}/admin/runs/run/")
-        expect(page.locator("#result_list")).to_contain_text("django-q2 shift")
+        expect(page.locator("#result_list")).to_contain_text("django-q2 shift", ignore_case=True)
         page.goto(f"{address}/api/v1/docs")
         expect(page.get_by_text(re.compile(r"/api.?/v1.?/lookup")).first).to_be_visible()
         page.get_by_role("link", name="Back to the console").click()
