@@ -1,7 +1,6 @@
 """The RSS feed is the list, with work mode and department. The JSON feed adds pay and deadline."""
 
 import re
-from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -11,7 +10,7 @@ from scraping.adapters.base import Entry, Page, job_ref
 from scraping.adapters.feeds import FeedBoard, read_feed
 from scraping.adapters.keys import LOCALE, is_key
 from scraping.adapters.locales import Feeds, Record, as_listing, gap_in, postings
-from scraping.adapters.optional import if_offered
+from scraping.adapters.optional import if_offered, is_host_trouble
 from scraping.adapters.payloads import dig
 from scraping.adapters.rss import item_posting
 from scraping.contract.errors import Category, ScrapeError
@@ -106,13 +105,22 @@ def _feeds(url: str, web: Web) -> tuple[Response, list[Record], bool]:
         feed = read_feed(response := web.get(twin))
     else:
         feed = read_feed(response)
-        with suppress(ScrapeError):
-            others = read_feed(web.get(twin)).items if feed.items else []
-            stated = {_number(item): item.get("posting") for item in others}
+        if feed.items and (stated := _stated(twin, web)) is not None:
             for item in feed.items:
                 item["posting"] = stated.get(_number(item))
     items = [item | {"site": feed.title} for item in feed.items]
     return response, items, len(items) >= PAGE or bool(items and feed.next_url)
+
+
+def _stated(url: str, web: Web) -> dict[str, Any] | None:
+    """The JSON feed's postings. A passing failure must not take pay from ads that have it."""
+    try:
+        return {_number(item): item.get("posting") for item in read_feed(web.get(url)).items}
+    except ScrapeError as error:
+        is_passing = error.category == Category.SERVER_ERROR and bool(web.message.known)
+        if is_passing or is_host_trouble(error, web):
+            raise
+        return None
 
 
 def _locales(board: Board, web: Web) -> list[str]:

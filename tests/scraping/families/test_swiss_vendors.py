@@ -123,6 +123,17 @@ def test_it_reads_teamtailor_when_its_json_feed_fails(jobcache, internet):
     assert (len(jobcache.ads()), jobcache.source()["last_read"]) == (2, "complete")
 
 
+def test_it_keeps_teamtailors_pay_while_its_json_feed_fails(jobcache, internet):
+    published(teamtailor.BothFeeds(), internet, jobcache)
+    jobcache.read()
+    before = [ad["fields"] for ad in jobcache.ads()]
+    assert any("salary" in fields for fields in before)
+    failing(internet, lambda url: "jobs.json" in url, Reply(status=500))
+
+    assert jobcache.read().code == 1
+    assert [ad["fields"] for ad in jobcache.ads()] == before
+
+
 @pytest.mark.parametrize(
     ("example", "answer", "is_blocked", "status"),
     [
