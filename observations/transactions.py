@@ -1,3 +1,0 @@
-from sources.transactions import retried
-
-__all__ = ["retried"]
