@@ -17,7 +17,7 @@ import django
 import psycopg
 from django.utils.module_loading import import_string
 
-from benchmarks.boards import board_urls
+from benchmarks.boards import board_urls, jobs_of
 from benchmarks.usage import JOBCACHE, Usage, environment, measure
 from config.cli import tune_process
 from scraping.contract.hashing import digest
@@ -59,7 +59,8 @@ class Store:
 
     def build(self) -> dict[str, Usage]:
         """What each step took. A store that was kept is only migrated, if it can be."""
-        record = self.home / "built.json"
+        # The invented ads are drawn from the product's word lists, and change with them.
+        record = self.home / f"built-{digest(repr(jobs_of(0)))[:8]}.json"
         if not (record.exists() and self._migrate()):
             print(f"Building {self.ads:,} ads on {self.engine}", file=sys.stderr)
             self.empty()
