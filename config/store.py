@@ -101,7 +101,10 @@ def _claim(otherwise: str) -> None:
 
 
 def _works_elsewhere() -> bool:
-    """On another machine, which the file lock cannot see."""
+    """On another machine, which the file lock cannot see.
+
+    It runs before migrating, so it may use only columns that every release has.
+    """
     tables = connection.introspection.table_names()
     at_work = (Session.objects.live().exclude(machine=""), Node.objects.live())
     return any(rows.model._meta.db_table in tables and rows.exists() for rows in at_work)
