@@ -21,6 +21,7 @@ LABELS = Terms("employment_type", "label")
 CONTEXT = Terms("employment_type", "offer", "prospect", "elsewhere", "no")
 CARERS = Terms("employment_type", "carer")
 LIMITS = Terms("employment_type", "leave", "stand in", "term")
+SUBJECTS = Terms("employment_type", "the job", "another thing")
 EVERYDAY = whole_words("employment_type", "everyday")
 ONLY_APART = whole_words("employment_type", "only apart")
 ONLY_FIRST = whole_words("employment_type", "only first")
@@ -29,6 +30,15 @@ WITH = whole_words("employment_type", "with")
 BENEFIT = whole_words("employment_type", "benefit")
 JOB_NEXT = re.compile(rf",?(?: [\w-]+){{0,2}}? {any_of('employment_type', 'job')}\b")
 RUNS_NEXT = re.compile(rf" {any_of('employment_type', 'runs')}\b")
+NAMED_SUBJECT = re.compile(
+    rf"(?:- )?{any_of('employment_type', 'article')} (?:[\w'-]+ ){{1,4}}?"
+    rf"{any_of('employment_type', 'is')} (?!.*\b(?:und|and|et)\b)[^,;:]*"
+)
+# Words for a span of time that do not say what lasts so long.
+TIME_SPAN = re.compile(
+    r"(?:un)?befristet\w*|zeitlich \w+|auf unbestimmte \w+|(?:duree|tempo|durata) \w+"
+    r"|fixed.term|indefinite \w+|no end date|limited to"
+)
 APART_BEFORE = re.compile(r"(?:[(,|/:-]|\d.months?|\b(?:en|als)) ?$")
 APART_AFTER = re.compile(r" ?[:|-] ")
 ROMANCE_ARTICLE = re.compile(r"\b(?:un|uno|lo|le|en|in) $|^\W*$")
@@ -95,6 +105,8 @@ def _offered(line: Passage) -> Iterator[str]:
     for hit in mentions:
         if hit.is_maybe and not _is_on_offer(hit, context):
             continue
+        if _is_of_another_thing(hit, line):
+            continue
         if context.before(hit.start, "no", within=3, clause=True):
             if context.says(hit) == "befristet":
                 yield "permanent"
@@ -124,6 +136,22 @@ def _is_on_offer(hit: Hit, context: Hits) -> bool:
     lengths = (length for length in durations(line) if length.start >= hit.end)
     has_a_length = any(line.count_words(hit.end, length.start) <= 4 for length in lengths)
     return has_a_length or bool(RUNS_NEXT.match(line.folded, hit.end))
+
+
+def _is_of_another_thing(hit: Hit, line: Passage) -> bool:
+    """A discount, a permit or a lease can be for a fixed term too."""
+    if not TIME_SPAN.fullmatch(line.folded, hit.start, hit.end):
+        return False
+    nouns = SUBJECTS.find(line)
+    if noun := nouns.after(hit.end, "the job", "another thing", within=0, clause=True):
+        return noun.kind == "another thing"
+    if nouns.before(hit.start, "the job", clause=True):
+        return False
+    return not nouns.after(hit.end, "the job", within=4, clause=True) and bool(
+        NAMED_SUBJECT.fullmatch(line.folded, 0, hit.start)
+        or nouns.before(hit.start, "another thing", within=7, clause=True)
+        or nouns.after(hit.end, "another thing", within=1, clause=True)
+    )
 
 
 def _is_a_prospect(hit: Hit, context: Hits) -> bool:
@@ -156,4 +184,5 @@ def _is_limited(line: Passage) -> bool:
         or hits.before(length.start, "term", within=2)
         for length in durations(line)
         for term in hits.of("term")
+        if not _is_of_another_thing(term, line)
     )

@@ -23,6 +23,8 @@ LEAST_SHARE = 0.1  # of all words; fewer are a stray sentence in a text of anoth
 ADDRESSING = 3  # the weight of "you" and its like
 ENGLISH = 0.7  # English phrases turn up in other ads far more often than the other way round
 SURE_LEAD = 4
+HEAD_START = 5  # in the model's log probabilities
+TITLE_WORDS = Terms("title_languages")
 BOILERPLATE = Terms("function_words", "boilerplate")
 
 # Scripts that only one language is written in.
@@ -46,10 +48,20 @@ def detect_language(title: Passage, body: Passage, declared: str = "") -> str:
     for language, letter in OWN_SCRIPTS.items():
         if len(letter.findall(sample)) > len(sample) / 5:
             return language
-    identifier = _identifier()
-    return str(
-        identifier.classify(sample if len(text) >= ENOUGH_TEXT else f"{title.text} {text}")[0]
-    )
+    if len(text) < ENOUGH_TEXT:
+        return _of_few_words(title, text)
+    return str(_identifier().classify(sample)[0])
+
+
+def _of_few_words(title: Passage, text: str) -> str:
+    """On so little the model is often wrong, so a rare language must win clearly."""
+    named = set() if text else {hit.kind for hit in TITLE_WORDS.find(title)}
+    if len(local := named - {"en"}) == 1:
+        return local.pop()
+    scores = dict(_identifier().rank(f"{title.text} {text}"))
+    for language in ("de", "fr", "it", "en"):
+        scores[language] += HEAD_START * (3 if language in named else 1)
+    return str(max(scores, key=scores.__getitem__))
 
 
 def _own_words(body: Passage) -> list[bytes]:

@@ -120,6 +120,15 @@ class Sentence(Passage):
         self.words = whole.words[start:end]
         self.padded = bytearray(b" %b " % self.words)
 
+    def previous(self) -> "Sentence | None":
+        return next(self.whole.sentences([self.start - 2])) if self.start > 1 else None
+
+    def with_next(self) -> "Sentence":
+        if (after := self.start + len(self.text) + 1) >= len(self.whole.text):
+            return self
+        following = next(self.whole.sentences([after]))
+        return Sentence(self.whole, self.start, following.start + len(following.text))
+
     def under_heading(self, shorter_than: int) -> "Sentence":
         """With the heading above, if this is short: "Salary range" over "CHF 90'000"."""
         text, start = self.whole.text, self.start

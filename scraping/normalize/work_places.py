@@ -21,6 +21,8 @@ DEGREE = Terms(
     "ignore",
 )
 
+HYBRID_THINGS = Terms("work_mode", "machine", "worker", "other kind", "agile")
+
 WEEK = whole_words("work_mode", "week")
 ALL_WEEK = whole_words("work_mode", "all week")
 YEAR = whole_words("work_mode", "year")
@@ -48,6 +50,7 @@ BEFORE_AN_OFFICE = re.compile(
     r"(?:\d ?%|days?|tage|\b(?:no|kein|pas de|senza)|\b(?:in|at|from|to) (?:the|our) \w+) $"
 )
 UPPER_END = re.compile(rf"(?:\d ?%? ?(?:-|bis|a|to)|\b{FEW} (?:von|of|out of|des|dei)) ?$")
+OF_WORK = re.compile(r"w[eo]rk|arbeit|travail|lavor|role|posi|post|job|stelle|office|remote|li.h")
 FULL_TIME = re.compile(r" (?:full.?time|a plein temps|a temps plein|a tempo pieno)\b")
 
 
@@ -62,6 +65,8 @@ class Mentions:
         self.denied: list[Hit] = []
         for hit in hits:
             if hit.is_maybe and not self._is_about_the_job(hit):
+                continue
+            if hit.meaning == "hybrid" and self._is_of_a_thing(hit):
                 continue
             if self.context.before(hit.start, "past", within=6, clause=True):
                 continue
@@ -131,6 +136,20 @@ class Mentions:
         is_of_the_job = context.around(hit, "job", "option", within=8, clause=False)
         is_at_times = context.around(hit, "part", within=4) or self.degree.of("set days")
         return bool(is_of_the_job or is_at_times or self.is_whole(hit))
+
+    def _is_of_a_thing(self, hit: Hit) -> bool:
+        """As in "company car (hybrid)" and "agile, waterfall or hybrid"."""
+        if "brid" not in (said := self.hits.says(hit)) or OF_WORK.search(said):
+            return False
+        things, clause = HYBRID_THINGS.find(self.line), not hit.is_maybe
+        if things.around(hit, "other kind", within=1, clause=clause):
+            return hit.is_maybe or not things.before(hit.start, "worker", within=1)
+        if self.is_heading:
+            return False  # "Cloud Engineer (Hybrid)"
+        if things.after(hit.end, "agile", within=1, clause=True):
+            return True
+        noun = things.before(hit.start, "machine", "worker", within=4, clause=clause)
+        return noun is not None and noun.kind == "machine"
 
     def _is_denied(self, hit: Hit) -> bool:
         degree = self.degree

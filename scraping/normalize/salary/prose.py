@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, cast
 
 from scraping.contract.vocabulary import Claim, Salary
@@ -17,16 +18,16 @@ from scraping.normalize.salary.money import (
     sums,
     whole_if_it_is,
 )
+from scraping.normalize.salary.neighbours import is_for_something_above, with_other_end
 from scraping.normalize.salary.periods import DIGIT, is_plausible, period_of
-from scraping.normalize.salary.topics import topic_of
+from scraping.normalize.salary.topics import CONTEXT, topic_of
 from scraping.normalize.terms import Hit, Hits, Terms
 
 # A minimum wage, and pay with a variable part, count only where the ad names no base pay.
 PREFERENCE = ("pay", "limit", "total")
 LABELS = Terms("salary", "label")
-IN_SUMS = ("millions", "thousands", "range", "maximum", "inside a range")
-CONTEXT = Terms("salary", without=("cue", "label", "heading", "instalments", *IN_SUMS))
 LISTED = re.compile(r"- [^:]*:|- .{60}")
+ANSWERED = re.compile(r"[^:\n]+: [^:\n]+\n")  # "Contract: permanent" heads nothing
 CURRENCY_APART = re.compile(rf"(?:\b[ie]n |\()({CURRENCY})(?![a-z]| ?\d)")  # "Salary (CHF):"
 # "Mehr als 72.000 € können wir nicht zahlen"
 RULED_OUT = re.compile(r"(mehr als|unter|weniger als) (?=[^,;]*\b(?:nicht|niemand|nie)\b)")
@@ -35,8 +36,14 @@ UNITED_STATES = re.compile(r"\b(?:US|USA|U\.S\.|United States)(?!\w)")
 
 def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
     first: dict[str, Claim[Salary]] = {}
-    for line, is_heading in _lines(ad):
+    labels = [label.line for label in ad.labelled(LABELS)]
+    next_label = dict(pairwise(labels))
+    for line, is_heading in _lines(ad, labels):
         for topic, claim in _claims(line, is_heading, is_in_the_us):
+            if is_for_something_above(claim["cell"], line):
+                continue
+            if topic != "total" and (both := with_other_end(claim, line, next_label.get(line))):
+                return both
             if topic == "pay":
                 return claim
             first.setdefault(topic, claim)
@@ -60,9 +67,9 @@ def _claims(line: Passage, is_heading: bool, is_in_the_us: bool) -> list[tuple[s
     return claims
 
 
-def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
-    for label in ad.labelled(LABELS):
-        yield label.line, True
+def _lines(ad: Ad, labels: list[Passage]) -> Iterator[tuple[Passage, bool]]:
+    for label in labels:
+        yield label, True
     if DIGIT.search(ad.title.text):
         yield ad.title, True
     for sentence in ad.sentences(cues.SALARY, "€", "$", "£"):
@@ -70,7 +77,8 @@ def _lines(ad: Ad) -> Iterator[tuple[Passage, bool]]:
             continue
         # A line of a list by country or level is not the job's pay.
         headed = sentence if LISTED.match(sentence.text) else sentence.under_heading(120)
-        if headed is not sentence and sentence.count_words(0, digit.start()) > 1:
+        lead = sentence.count_words(0, digit.start())
+        if headed is not sentence and (lead > 1 or (not lead and ANSWERED.match(headed.text))):
             yield sentence, False  # it may say enough without its heading
         yield headed, False
 

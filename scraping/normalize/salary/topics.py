@@ -5,14 +5,20 @@ import re
 from scraping.normalize.salary.money import (
     Sum,
 )
-from scraping.normalize.terms import Hit, Hits, any_of
+from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
+IN_PATTERNS = ("millions", "thousands", "range", "maximum", "inside a range", "terms of pay")
+ELSEWHERE = ("cue", "label", "heading", "instalments", "going on")
+CONTEXT = Terms("salary", without=(*ELSEWHERE, *IN_PATTERNS))
 TOPICS = ("pay", "paying", "total", "other")
 ENDS_THE_NAME = ("also", "another thing", "with", "including")
 WIDEST_BAND = 1.6
 A_LIVING = {"hour": 9, "day": 100, "week": 300, "month": 1000, "year": 12_000}
 HEADING = re.compile(rf"(?:- )?{any_of('salary', 'heading')} ?:")
 NO_CONJUNCTION = re.compile(r"è|(?<=\w[·.(/-])e\b")
+TERMS_OF_PAY = re.compile(rf" ?{any_of('salary', 'terms of pay')}\b(?! life)")
+LEADING_BOUND = re.compile(rf"(?:- )?(?:{any_of('bounds', 'min')}|{any_of('bounds', 'max')}) ")
+NEW_MATTER = re.compile(r"[,;+]|\b(?:and|plus|und|sowie|et)\b")
 A_CHANGE = re.compile(r"\b(?:um|by) (?:bis zu |up to )?$")
 
 
@@ -24,7 +30,7 @@ def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading:
         left = None  # it names an earlier sum
     if heading := HEADING.match(hits.passage.folded):
         is_heading, left = True, left if left and left.end > heading.end() else None
-    if A_CHANGE.search(hits.passage.folded, 0, found.start):
+    if A_CHANGE.search(hits.passage.folded, 0, found.start) or _is_for_a_trial(found, hits, period):
         return "other"
     if left and left.kind == "other" and is_gross and _and_before(found, hits, within=0):
         left = left._replace(kind="paying")  # "free lodging and €2,000 net a month"
@@ -41,6 +47,28 @@ def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading:
     owner = left and hits.before(left.start, "third party", "other", within=3, clause=True)
     is_anothers = owner and owner.end >= previous_end
     return "pay" if found.low >= A_LIVING.get(period, 20_000) and not is_anothers else "other"
+
+
+def names_a_trial(hits: Hits) -> list[Hit]:
+    """But not as in "after a trial day", which leads on to the job."""
+    return [hit for hit in hits.of("trial") if not hits.before(hit.start, "after", within=3)]
+
+
+def could_pay_a_trial(amount: float, period: str) -> bool:
+    return period not in ("month", "year") and amount < 10_000
+
+
+def _is_for_a_trial(found: Sum, hits: Hits, period: str) -> bool:
+    if not could_pay_a_trial(found.low, period) or not (trials := names_a_trial(hits)):
+        return False
+    name = hits.before(found.start, "pay", within=1)
+    # "No trial day needed, hourly rate €18" begins anew.
+    since = name.start if name and hits.passage.folded.endswith((", ", "; "), 0, name.start) else 0
+    return any(
+        since <= trial.start < found.start
+        or (trial.start >= found.end and not NEW_MATTER.search(hits.between(found, trial)))
+        for trial in trials
+    )
 
 
 def _named_before(found: Sum, hits: Hits) -> Hit | None:
@@ -92,10 +120,15 @@ def _and_before(found: Sum, hits: Hits, within: int) -> Hit | None:
 
 def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
     line = hits.passage
+    if TERMS_OF_PAY.match(line.folded, found.end) and not line.folded.endswith(
+        ": ", 0, found.start
+    ):
+        return True
     if not period and found.high is None:
         return False
     # After "France:" comes one of several sums, each for some applicants.
     opens_the_line = line.count_words(0, found.start) <= 2 and ":" not in line.text[: found.start]
+    opens_the_line = opens_the_line or bool(LEADING_BOUND.fullmatch(line.folded, 0, found.start))
     if opens_the_line or hits.before(found.start, "offer", within=5):
         return True
     is_a_band = period and found.high and found.high <= found.low * WIDEST_BAND

@@ -137,6 +137,12 @@ def test_it_tells_the_industry_from_the_employers_name(cell_of):
     assert cell_of("industry", company="Kantonsspital Obwalden") == "Healthcare"
 
 
+def test_it_joins_a_minimum_and_a_maximum_from_two_labels(cell_of):
+    labels = [("Minimum salary", "CHF 80,000"), ("Maximum salary", "CHF 95,000")]
+
+    assert cell_of("salary", labels=labels) == {"min": 80000, "max": 95000, "currency": "CHF"}
+
+
 def test_it_gives_stated_languages_as_codes(cell_of):
     stated = ["de-CH", "Englisch", "French (fluent)", "DE", None]
 
