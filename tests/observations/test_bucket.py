@@ -7,9 +7,11 @@ from botocore.config import Config
 from observations import evidence
 from observations.bucket import BucketStorage
 from scraping.contract import bundles
+from scraping.contract.hashing import digest
 from tests.support.bucket import KEY_ID, SECRET
 
-PAYLOADS = {"a" * 32: b'{"title":"Koch"}'}
+PAYLOAD = b'{"title":"Koch"}'
+PAYLOADS = {digest(PAYLOAD): PAYLOAD}
 
 
 @pytest.fixture(autouse=True)
