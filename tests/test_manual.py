@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from config.api import api
 from config.cli import USAGE
 from config.environment import Environment
+from scraping.contract.vocabulary import FIELD_NAMES
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -78,6 +79,11 @@ def test_it_names_each_command_and_explains_its_arguments(name):
     assert re.search(rf"^\| (`[^`]+`, )*`{name}[ `]", text_of("docs/operating.md"), re.M)
     parser = load_command_class("config", name).create_parser("jobcache", name)
     assert [action.dest for action in parser._actions if not action.help] == []
+
+
+def test_it_names_each_field():
+    vocabulary = text_of("docs/fields.md").split("\n## ")[1]
+    assert set(FIELD_NAMES) - set(re.findall(r"`(\w+)`", vocabulary)) == set()
 
 
 def test_it_names_each_route_that_clients_call():
