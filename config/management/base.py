@@ -1,3 +1,4 @@
+import traceback
 from typing import Any
 
 from django.core.management import BaseCommand
@@ -38,4 +39,15 @@ class StoreCommand(PlainCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         open_store(with_catalog=self.needs_catalog)
-        return super().execute(*args, **options)
+        try:
+            return super().execute(*args, **options)
+        except BaseException as error:
+            _close_cursors(error)
+            raise
+
+
+def _close_cursors(error: BaseException | None) -> None:
+    """Its frames hold half-read querysets, which would complain once Django has disconnected."""
+    while error:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__

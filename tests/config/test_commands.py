@@ -3,6 +3,7 @@ import os
 import re
 import socket
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -174,3 +175,12 @@ def test_it_keeps_a_new_store_to_its_owner_in_a_home_that_is_open(installed):
     installed.home.chmod(0o755)
     assert installed("sources", DATABASE_URL="").code == 0
     assert (installed.home / "jobcache.sqlite3").stat().st_mode & 0o077 == 0
+
+
+def test_it_ends_quietly_when_its_reader_hangs_up(installed, internet):
+    internet.boards[BOARD] = jobs(1100)  # more than one fetch of the cursor
+    installed.read(BOARD)
+    with installed.started("export", stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == ("", 0)
