@@ -75,6 +75,10 @@ def _jobs_found_by(request: HttpRequest, text: str) -> list[str]:
 class CloseReasons(admin.ChoicesFieldListFilter):
     """Only closed ads have one, so each choice goes to their list."""
 
+    @property
+    def is_indexed(self) -> bool:
+        return bool(self.request.GET.get("status") == "closed")
+
     def choices(self, changelist: Any) -> Iterator[Any]:
         for choice in super().choices(changelist):
             if self.lookup_kwarg in choice["query_string"]:

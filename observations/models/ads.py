@@ -177,6 +177,11 @@ class Ad(models.Model):
         indexes = [
             index_where_set("superseded_by", "ad_superseded"),
             index_where_set("closed_at", "ad_closed"),
+            models.Index(
+                fields=["close_reason", "closed_at"],
+                name="ad_closed_why",
+                condition=models.Q(closed_at__isnull=False),
+            ),
             models.Index(fields=["first_seen"], name="ad_open", condition=models.Q(status="open")),
         ]
 

@@ -58,7 +58,7 @@ def add_troubles(sources, now):
     )
     ScrapeRoute.objects.bulk_create(
         ScrapeRoute(domain=f"firm{s.pk}.example", local_blocks=2, prefer_cloud_until=later)
-        for s in sources[::10]
+        for s in sources
     )
 
 
