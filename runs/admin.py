@@ -124,11 +124,11 @@ class DeviceAdmin(ReadOnlyAdmin):
 
 @admin.register(Node)
 class NodeAdmin(ReadOnlyAdmin):
-    about = "Each `jobcache up` that is running."
-    list_display = ["name", "role", "port", "workers", "heartbeat_at"]
+    about = "The web servers and worker hosts that are running."
+    list_display = ["name", "role", "workers", "heartbeat_at"]
     list_filter = ["role"]
     search_fields = ["name"]
-    exclude = ["setup", "machine"]
+    exclude = ["setup", "machine", "port"]
 
 
 @admin.register(Verification)
