@@ -1,8 +1,9 @@
-import hashlib
 import secrets
 
 from django.db import models
 from django.utils import timezone
+
+from sources.keys import hash_of
 
 
 class Scope(models.TextChoices):
@@ -17,11 +18,11 @@ class ApiTokenManager(models.Manager["ApiToken"]):
     def issue(self, name: str, scopes: list[str]) -> tuple["ApiToken", str]:
         """The secret is returned this once. Only its hash is kept."""
         secret = f"jc_{secrets.token_urlsafe(32)}"
-        token = self.create(name=name, scopes=scopes, prefix=secret[:9], hash=_hash(secret))
+        token = self.create(name=name, scopes=scopes, prefix=secret[:9], hash=hash_of(secret))
         return token, secret
 
     def find(self, secret: str) -> "ApiToken | None":
-        return self.filter(hash=_hash(secret), revoked_at=None).first()
+        return self.filter(hash=hash_of(secret), revoked_at=None).first()
 
 
 class ApiToken(models.Model):
@@ -53,8 +54,3 @@ class LoginFailure(models.Model):
 
     def __str__(self) -> str:
         return f"Failed login {self.pk}"
-
-
-def _hash(secret: str) -> str:
-    # The secret is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """From an invitation to a secret. Of both, only the hash is kept."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from runs.models import Device
 from runs.trust.standing import MOST_TRUST
 from scraping.contract.devices import Credentials
 from sources.audit import Actor, record
+from sources.keys import hash_of
 from sources.transactions import retried
 
 CODE_LASTS = timedelta(days=1)
@@ -28,7 +28,7 @@ def invite(name: str, *, is_trusted: bool = False, by: Actor) -> str:
     if device.enrolled_at:
         raise ValueError(f"A device called {name!r} has enrolled already. Choose another name.")
     code = f"jcc_{secrets.token_hex(16)}"
-    device.key_hash, device.created_at = _hash(code), timezone.now()
+    device.key_hash, device.created_at = hash_of(code), timezone.now()
     device.state = Device.State.TRUSTED if is_trusted else Device.State.PROBATION
     device.trust = MOST_TRUST if is_trusted else 0
     device.save()
@@ -40,18 +40,14 @@ def invite(name: str, *, is_trusted: bool = False, by: Actor) -> str:
 def enrol(code: str) -> Credentials | None:
     now, secret = timezone.now(), f"jcd_{secrets.token_urlsafe(32)}"
     invited = Device.objects.select_for_update().filter(
-        key_hash=_hash(code), enrolled_at=None, created_at__gt=now - CODE_LASTS
+        key_hash=hash_of(code), enrolled_at=None, created_at__gt=now - CODE_LASTS
     )
     if not (device := invited.first()) or not device.may_work:
         return None
-    device.key_hash, device.enrolled_at = _hash(secret), now
+    device.key_hash, device.enrolled_at = hash_of(secret), now
     device.save()
     return Credentials(name=device.name, secret=secret)
 
 
 def find(secret: str) -> Device | None:
-    return Device.objects.filter(key_hash=_hash(secret), enrolled_at__isnull=False).first()
-
-
-def _hash(key: str) -> str:
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+    return Device.objects.filter(key_hash=hash_of(secret), enrolled_at__isnull=False).first()
