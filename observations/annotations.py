@@ -74,15 +74,7 @@ def _apply(ledger: Ledger, ad: Ad, annotation: Annotation, shown: Excerpt) -> No
     """The quotes are checked here, so nothing rests on an executor's word."""
     from scraping.normalize.model_fields import accepted
 
-    voice = cells.Voice(
-        reader=cells.MODEL,
-        is_listing=False,
-        authority=0,
-        teaser=False,
-        observed_at=cells.timestamp(ledger.origin.now),
-        parser=VERSION,
-        payload=(ad.fields.get("description") or ad.fields["title"])["evidence"][0]["object"],
-    )
+    voice = cells.Voice.of_gap_filler(cells.MODEL, ad.fields, ledger.origin.now, VERSION)
     claims = cast(Any, accepted(annotation.answer, shown))
     fields, changes = cells.merge(ad.fields, claims, voice, ad.version + 1)
     if fields != ad.fields:

@@ -39,6 +39,21 @@ class Voice:
             payload=reading.payload,
         )
 
+    @classmethod
+    def of_gap_filler(
+        cls, reader: str, fields: dict[str, Entry], now: datetime, parser: int = 0
+    ) -> "Voice":
+        """Its evidence is the payload of the text that it quotes."""
+        return cls(
+            reader=reader,
+            is_listing=False,
+            authority=0,
+            teaser=False,
+            observed_at=timestamp(now),
+            parser=parser,
+            payload=(fields.get("description") or fields["title"])["evidence"][0]["object"],
+        )
+
     @property
     def strength(self) -> int:
         return self.rank("description", "api")

@@ -19,15 +19,7 @@ def fill_gaps(ad: Ad, said: Fields, origin: Origin) -> list[str]:
     text = f"{ad.cell('title')}\n{ad.cell('description') or ''}"
     shown = Excerpt(text=text, fields=sorted(claims.keys() - ad.fields.keys()))
     borne_out = accepted({name: _as_answer(claim) for name, claim in claims.items()}, shown)
-    voice = cells.Voice(
-        reader="contribution",
-        is_listing=False,
-        authority=0,
-        teaser=False,
-        observed_at=cells.timestamp(origin.now),
-        parser=0,
-        payload=(ad.fields.get("description") or ad.fields["title"])["evidence"][0]["object"],
-    )
+    voice = cells.Voice.of_gap_filler("contribution", ad.fields, origin.now)
     added = {
         name: voice.entry(name, {**claim, "method": "contributed"}, ad.version + 1)
         for name, claim in borne_out.items()
