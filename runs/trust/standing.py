@@ -17,11 +17,15 @@ CHECKS_AFTER_A_LIE = 20
 CHECKS_AFTER_A_DOUBT = 5
 AUTOMATIC = "the broker"
 
+# An invented ad that the device takes back looks like an edit between two reads, but that is rare.
+UNSEEN = "Nobody else has seen the ads that it had reported."
+UNSEEN_TO_DEMOTE, RECENT_VERDICTS = 3, 20
+
 
 def settle(
     verification: Verification, verdict: str, detail: str, witness: Device | None = None
 ) -> None:
-    """In a transaction."""
+    """Close the verification, and move the device's trust by the verdict. Needs a transaction."""
     device = _locked(verification.device_id)
     _close(verification, verdict, detail, witness)
     if verdict == Verdict.CONFIRMED and device.may_work:
@@ -36,6 +40,20 @@ def settle(
     if device.trust < 0 and device.may_work:
         suspend(device.pk, by=AUTOMATIC)
         text = f"The device {device} is suspended, and its writes are being undone. {detail}"
+        Alert.objects.create(text=text, source=verification.source)
+
+
+def settle_as_unseen(verification: Verification, verdict: str, detail: str) -> None:
+    """One such case proves nothing and costs nothing. A habit puts the device back on probation."""
+    settle(verification, verdict, f"{detail} {UNSEEN}")
+    device = _locked(verification.device_id)
+    recent = device.verifications.exclude(settled_at=None).order_by("-pk")[:RECENT_VERDICTS]
+    unseen = sum(case.detail.endswith(UNSEEN) for case in recent)
+    if device.state == State.TRUSTED and unseen >= UNSEEN_TO_DEMOTE:
+        device.state, device.trust = State.PROBATION, 0
+        device.save(update_fields=["state", "trust"])
+        record(AUTOMATIC, "put device on probation", device)
+        text = f"The device {device} is back on probation: it keeps reporting ads that nobody sees."
         Alert.objects.create(text=text, source=verification.source)
 
 

@@ -21,6 +21,8 @@ from scraping.models import PageCache
 
 Stage, Verdict = Verification.Stage, Verification.Verdict
 
+USUAL_CHURN = 0.1  # of a large result, up to this share may well change between two reads
+
 
 def ask_in_full(message: Message, task: Task, witness: Device) -> None:
     """No cache answers for the site, and the jobs in question are spelt out."""
@@ -95,12 +97,21 @@ def _second_try(
 ) -> None:
     if witness.pk != verification.device_id:
         standing.doubt(verification.device_id)
-        standing.settle(verification, Verdict.UNCLEAR, "The device did not read it again.")
+        _let_pass(verification, file, Verdict.UNCLEAR, "The device did not read it again.")
     elif file.disputed & compare(seen, file.found, file.disputed).disputed:
         file.said, verification.stage = seen, Stage.LAST_LOOK
         pass_on(task, Task.Needs.SERVER)
     else:
-        standing.settle(verification, Verdict.EDITED, "Read again, it did not differ.")
+        _let_pass(verification, file, Verdict.EDITED, "Read again, it did not differ.")
+
+
+def _let_pass(verification: Verification, file: File, verdict: str, detail: str) -> None:
+    """The device no longer says what it said at first, so no lie can be proved."""
+    reported = file.said.spelt_out
+    if len(reported & file.disputed) > USUAL_CHURN * len(reported):
+        standing.settle_as_unseen(verification, verdict, detail)
+    else:
+        standing.settle(verification, verdict, detail)
 
 
 def _last_look(

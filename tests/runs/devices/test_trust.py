@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from observations.models import Ad, Alias, Job, ObjectRef, Observation, Presence
+from runs.devices.passing import RESERVED_FOR
 from runs.models import Alert, Device, Task, Verification
 from runs.trust import standing
 from runs.trust.cases import give_up_on_old_cases
@@ -127,6 +128,42 @@ def test_it_costs_no_trust_when_an_edit_is_taken_back(internet, board, local, re
     drain(device, local)
     assert (verdicts(), device.row.trust) == (["edited"], standing.MOST_TRUST)
     assert Ad.objects.filter(fields__title__cell=title).exists()
+
+
+@pytest.mark.parametrize("when_asked_again", ["recants", "stays silent"])
+def test_it_puts_back_on_probation_a_device_that_keeps_inventing_edits(
+    jobcache, internet, board, local, reread, settings, clock, when_asked_again
+):
+    settings.SPOT_CHECKS = 1
+    liar = Remote(internet)
+    for turn in range(standing.UNSEEN_TO_DEMOTE):
+        assert (liar.row.state, liar.row.trust) == ("trusted", standing.MOST_TRUST)
+        board[0].title = f"Leiterin Werkstatt {turn}"
+        liar.tamper = retitle_with_new_payloads
+        reread(liar)
+        liar.tamper = honestly
+        drain(local)
+        if when_asked_again == "stays silent":
+            clock.shift(RESERVED_FOR)
+            drain(local)
+        drain(liar, local)
+    assert (liar.row.state, liar.row.trust) == ("probation", 0)
+    assert "garage is back on probation" in Alert.objects.get().text
+    assert jobcache.titles() == sorted(job.title for job in board)
+
+
+def test_it_keeps_trusting_a_device_on_a_large_board_that_always_changes(
+    internet, board, local, reread, settings
+):
+    settings.SPOT_CHECKS = 1
+    device = Remote(internet)
+    for _ in range(standing.UNSEEN_TO_DEMOTE):
+        board.extend(jobs(12))
+        reread(device)
+        board[-1].title = "Leiterin Werkstatt"
+        drain(device, local)
+    assert verdicts() == ["edited"] * standing.UNSEEN_TO_DEMOTE
+    assert (device.row.state, device.row.trust) == ("trusted", standing.MOST_TRUST)
 
 
 def test_it_queues_one_verify_task_for_a_fresh_conflict(internet, board, local, reread):
