@@ -15,7 +15,7 @@ from observations.ledger import Origin
 from observations.models import Cause, Job, Observation
 from observations.sightings import store_sightings
 from runs import broker, dispatch
-from runs.devices.health import note_result
+from runs.devices.health import limit_rest, note_result
 from runs.devices.passing import PASSING, pass_on
 from runs.handovers import hand_over, held_route, split_rests
 from runs.import_results import asked_for
@@ -74,7 +74,7 @@ def submit_observation(
     if session.device.kind == Device.Kind.REMOTE:
         from runs.devices.admission import tamed
 
-        result = tamed(result, session.device)
+        result = tamed(result)
     submission = Submission(lease_id, session, result, bundle)
     *earlier, last = list(batches(result.sightings, ADS_PER_TRANSACTION)) or [[]]
     try:
@@ -106,6 +106,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     result, resting = split_rests(task, result)
     if not device.is_server:
         note_result(device, result)
+        result = limit_rest(device, task.rate_key_id, result)
     task.state = Task.State.DONE
     if _is_outdated(lease) and task.kind == Kind.DISCOVER:
         Binding.objects.filter(source=task.source_id).update(next_read_at=origin.now, urgent=True)

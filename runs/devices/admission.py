@@ -12,7 +12,7 @@ from observations.models import Job
 from observations.outcomes import VERDICTS
 from runs.broker import SHORT_REST
 from runs.listings import is_continued
-from runs.models import Device, Lease, Task
+from runs.models import Lease, Task
 from runs.policy import Refused
 from runs.trust.testimony import DATES
 from scraping import adapters
@@ -23,13 +23,12 @@ from scraping.fetch.web import MAX_CRAWL_DELAY, MAX_ROBOTS_BYTES, ROBOTS_SECONDS
 from scraping.urls import host_of, site
 
 LONGEST_REST = 24 * 3600
-LONGEST_REST_ON_PROBATION = 3600
 LARGEST_COUNT = 10**9
 
 
-def tamed(result: Result, device: Device) -> Result:
+def tamed(result: Result) -> Result:
     """Without what concerns the server's executors and money, and with figures that fit."""
-    cost, rest = result.cost, LONGEST_REST_ON_PROBATION if device.is_on_probation else LONGEST_REST
+    cost = result.cost
     for reading in result.readings:
         reading.credits, reading.route = 0, _route(reading.route)
     for outcome in result.outcomes:
@@ -55,7 +54,7 @@ def tamed(result: Result, device: Device) -> Result:
         ),
         route=_route(result.route),
         crawl_delay=_within(result.crawl_delay, MAX_CRAWL_DELAY),
-        cool_down=_within(result.cool_down, rest),
+        cool_down=_within(result.cool_down, LONGEST_REST),
     )
 
 

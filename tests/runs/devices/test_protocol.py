@@ -10,7 +10,7 @@ from observations.models import Ad, ObjectRef
 from runs import broker, planner
 from runs.devices import enrolment, matching
 from runs.imports import scrape_url
-from runs.models import LEASE_TIME, Device, Lease, RateKey, ScrapeEvent, Task
+from runs.models import LEASE_TIME, Alert, Device, Lease, RateKey, ScrapeEvent, Task
 from scraping.contract import devices as wire
 from scraping.device.server import Away, Rejected, checked_url
 from sources.models import Binding
@@ -169,6 +169,32 @@ def test_it_rests_the_host_for_all_after_a_429_to_a_device(internet, board, loca
     internet.pages[api] = Reply(status=429, headers={"Retry-After": "600"})
     drain(Remote(internet), local)
     assert len(internet.requests) == 1
+
+
+def test_it_rests_only_the_device_for_long_after_a_false_429(
+    jobcache, internet, board, local, clock
+):
+    liar = Remote(internet, tamper=lambda result: setattr(result, "cool_down", 86_400))
+    drain(liar, local)
+    clock.shift(timedelta(minutes=5))
+    drain(liar, local)
+    assert len(jobcache.ads()) == 3
+    assert "garage gets no work until" in Alert.objects.get().text
+
+    clock.shift(timedelta(hours=23))
+    assert liar.ask() == []
+    clock.shift(timedelta(hours=1))
+    assert liar.ask()
+
+
+def test_it_keeps_a_long_rest_that_the_server_is_asked_for_too(internet, board, local, clock):
+    api = "https://boards-api.greenhouse.io/v1/boards/acme/jobs"
+    internet.pages[api] = Reply(status=429, headers={"Retry-After": "7200"})
+    device = Remote(internet)
+    for _ in range(3):
+        drain(device, local)
+        clock.shift(timedelta(minutes=50))
+    assert len(internet.requests) == 2
 
 
 def test_it_takes_back_a_lease_that_is_held_too_long(internet, board, clock, local):
