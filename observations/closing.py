@@ -1,7 +1,7 @@
 """When a job closes because listings miss it, and when a suspicious drop is held instead."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from observations.batching import batches
-from observations.cover import silent_sources
+from observations.cover import silent_since
 from observations.ledger import Ledger, Origin, recount_open_ads
 from observations.models import CloseReason, Job, Presence
 from observations.schedule import DAILY
@@ -152,25 +152,31 @@ def _is_drop(lost: int, before: int) -> bool:
     return lost >= SMALLEST_HELD_DROP and lost > before / 2
 
 
-def _is_unread() -> Q:
-    return Q(source__paused=True) | Q(source__in=silent_sources(timezone.now()))
+def _is_unread(yesterday: datetime) -> Q:
+    return Q(source__paused=True) | Q(source__in=silent_since(yesterday))
 
 
 def _unlist_where_unread(job_ids: Iterable[str]) -> None:
     """These sources had no say. Once read again, they report the jobs anew, which reopens them."""
     listed_at = JobSource.objects.filter(pk=OuterRef("source")).values("last_listed_at")
-    Presence.objects.filter(_is_unread(), job__in=job_ids, last_seen=None).update(
+    is_unread = _is_unread(timezone.now() - DAILY)
+    Presence.objects.filter(is_unread, job__in=job_ids, last_seen=None).update(
         last_seen=Coalesce(Subquery(listed_at), "first_seen")
     )
 
 
-def listed_by_a_board(job_ids: Iterable[str]) -> set[str]:
+def listed_by_a_board(job_ids: Collection[str]) -> set[str]:
     """Those that the newest listing of a board or careers page holds. A search hit is no proof."""
+    return set(_listed_by_a_board(job_ids, timezone.now() - DAILY))
+
+
+@prepared
+def _listed_by_a_board(job_ids: Collection[str], yesterday: datetime) -> QuerySet[Presence, str]:
     boards = [name for name, adapter in adapters.registry().items() if adapter.lists_everything]
     presences = Presence.objects.filter(
-        ~_is_unread(), job__in=list(job_ids), last_seen=None, source__family__in=boards
+        ~_is_unread(yesterday), job__in=job_ids, last_seen=None, source__family__in=boards
     )
-    return set(presences.values_list("job", flat=True))
+    return presences.values_list("job", flat=True)
 
 
 def is_past_deadline(ledger: Ledger, job: Job) -> bool:

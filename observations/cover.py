@@ -14,17 +14,17 @@ from sources.models import JobSource
 FAILURES_TO_FALL_SILENT = 3  # a failure that passes must not cost a request for every job
 
 
-def silent_sources(now: datetime) -> QuerySet[JobSource]:
-    """Their reads have listed nothing for a day, so their last listing proves nothing."""
+def silent_since(moment: datetime) -> QuerySet[JobSource]:
+    """Their reads have listed nothing since then. After a day, their last listing is no proof."""
     return JobSource.objects.filter(
-        last_read=Verdict.FAILED,
-        failures__gte=FAILURES_TO_FALL_SILENT,
-        last_listed_at__lte=now - DAILY,
+        last_read=Verdict.FAILED, failures__gte=FAILURES_TO_FALL_SILENT, last_listed_at__lte=moment
     )
 
 
 def is_silent(source: JobSource | None, now: datetime) -> bool:
-    return bool(source and source.failures and silent_sources(now).filter(pk=source.pk).exists())
+    if not (source and source.failures):
+        return False
+    return silent_since(now - DAILY).filter(pk=source.pk).exists()
 
 
 def check_if_silent(source: JobSource, now: datetime) -> None:

@@ -1,13 +1,13 @@
 """One transaction's changes to jobs and ads: locked together, and written together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -28,6 +28,7 @@ from observations.models import (
 from scraping.contract.messages import JobRef
 from scraping.identity import role_id
 from sources.models import JobSource
+from sources.prepared import Update, prepared, prepared_update
 
 Kind = Observation.Kind
 
@@ -53,10 +54,10 @@ class Origin:
 class Ledger:
     def __init__(self, job_ids: Iterable[str], origin: Origin) -> None:
         self.origin = origin
-        locked = Job.objects.select_for_update().filter(id__in=set(job_ids)).order_by("id")
+        locked = _lock_jobs(set(job_ids))
         self.jobs = {job.id: job for job in locked if job.state != Job.State.ERASED}
         self.ads: dict[str, list[Ad]] = defaultdict(list)
-        for ad in Ad.objects.filter(job__in=list(self.jobs)).order_by("id"):
+        for ad in _ads_of(self.jobs):
             self.ads[ad.job_id].append(ad)
         self.aliases: dict[str, Alias] = {}
         self.merged: dict[str, str] = {}  # old job id: new
@@ -160,19 +161,34 @@ class Ledger:
         jobs = {ads[row.ad_id].job_id for row in self.history if row.kind != Kind.CHANGED}
         jobs.update(self.merged.values(), (presence.job_id for presence in self.presences))
         if jobs:
-            recount_open_ads(
-                set(Presence.objects.filter(job__in=jobs).values_list("source", flat=True))
-            )
+            recount_open_ads(set(_sources_listing(jobs)))
 
 
-def recount_open_ads(source_ids: Iterable[int]) -> None:
+@prepared
+def _lock_jobs(job_ids: Collection[str]) -> QuerySet[Job]:
+    return Job.objects.select_for_update().filter(id__in=job_ids).order_by("id")
+
+
+@prepared
+def _ads_of(job_ids: Collection[str]) -> QuerySet[Ad]:
+    return Ad.objects.filter(job__in=job_ids).order_by("id")
+
+
+@prepared
+def _sources_listing(job_ids: Collection[str]) -> QuerySet[Presence, int]:
+    return Presence.objects.filter(job__in=job_ids).values_list("source", flat=True)
+
+
+@prepared_update
+def recount_open_ads(source_ids: Collection[int]) -> Update:
     open_ads = (
         Presence.objects.filter(source=OuterRef("pk"), job__ads__status=Status.OPEN)
         .values("source")
         .annotate(ads=Count("job__ads", distinct=True))
         .values("ads")
     )
-    JobSource.objects.filter(pk__in=source_ids).update(open_ads=Coalesce(Subquery(open_ads), 0))
+    sources = JobSource.objects.filter(pk__in=source_ids)
+    return sources, {"open_ads": Coalesce(Subquery(open_ads), 0)}
 
 
 def _values(job: Job) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Find out which stored job a URL belongs to, and join two jobs that prove to be one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
+
+from django.db.models import QuerySet
 
 from observations.ledger import Ledger
 from observations.models import Ad, Alias, CloseReason, Job, Status
@@ -10,6 +12,7 @@ from scraping.adapters.base import Authority
 from scraping.contract.messages import JobRef, Reading
 from scraping.identity import job_id_from_url
 from scraping.urls import BadURL
+from sources.prepared import prepared
 
 
 class Identities:
@@ -17,28 +20,21 @@ class Identities:
 
     def __init__(self, refs: Sequence[JobRef], readings: Sequence[Reading]) -> None:
         self.other_urls = {reading.job.id: other_urls(reading) for reading in readings}
-        self.aliased = dict(
-            Alias.objects.filter(id__in=[ref.id for ref in refs]).values_list("id", "job")
-        )
+        self.aliased = dict(_aliases([ref.id for ref in refs]))
         # A vendor's job keeps its id when its URL changes.
         vendor_ids = {
             (ref.board.url, ref.external_id) for ref in refs if ref.external_id and _is_vendors(ref)
         }
-        twins = Job.objects.filter(external_id__in={job_id for _, job_id in vendor_ids})
+        twins = _jobs_numbered({external_id for _, external_id in vendor_ids})
         # A URL that has passed to another job is no longer that of the one stored at it.
         heirs = {ref.id: ref.external_id for ref in refs if ref.external_id}
         self.twins = {
             (board, external_id): job_id
-            for job_id, board, external_id in twins.filter(merged_into=None).values_list(
-                "id", "board_url", "external_id"
-            )
+            for job_id, board, external_id in twins
             if (board, external_id) in vendor_ids and heirs.get(job_id, external_id) == external_id
         }
-        # Jobs that were merged before their successor had an ad, and so still have open ones.
         targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
-        unfinished = Ad.objects.filter(job__merged_into__in=targets, superseded_by=None)
-        unfinished = unfinished.exclude(status=Status.ERASED)
-        self.forerunners = set(unfinished.values_list("job", flat=True))
+        self.forerunners = set(_forerunners(targets))
         self.job_ids = {
             *(ref.id for ref in refs),
             *self.forerunners,
@@ -84,6 +80,24 @@ class Identities:
         for old in map(ledger.jobs.__getitem__, self.forerunners):
             if old.merged_into_id == job.id:
                 supersede_ads(ledger, old, job)
+
+
+@prepared
+def _aliases(ids: Collection[str]) -> QuerySet[Alias, tuple[str, str]]:
+    return Alias.objects.filter(id__in=ids).values_list("id", "job")
+
+
+@prepared
+def _jobs_numbered(external_ids: Collection[str]) -> QuerySet[Job, tuple[str, str, str]]:
+    jobs = Job.objects.filter(external_id__in=external_ids, merged_into=None)
+    return jobs.values_list("id", "board_url", "external_id")
+
+
+@prepared
+def _forerunners(job_ids: Collection[str]) -> QuerySet[Ad, str]:
+    """Jobs that were merged before their successor had an ad, and so still have open ones."""
+    unfinished = Ad.objects.filter(job__merged_into__in=job_ids, superseded_by=None)
+    return unfinished.exclude(status=Status.ERASED).values_list("job", flat=True)
 
 
 def merge(ledger: Ledger, old: Job, job: Job) -> None:

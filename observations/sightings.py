@@ -1,7 +1,9 @@
 """Store the new and changed jobs of a listing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+from django.db.models import QuerySet
 
 from observations.cells import WHOLE_TEXT
 from observations.closing import close_if_expired, is_past_deadline, listed_by_a_board
@@ -15,6 +17,7 @@ from observations.tombstones import erased_among, turn_away
 from scraping import adapters
 from scraping.contract.messages import Sighting
 from sources.models import JobSource
+from sources.prepared import prepared
 
 
 def store_sightings(
@@ -24,7 +27,7 @@ def store_sightings(
     readings = [sighting.reading for sighting in sightings if sighting.reading]
     identities = Identities(refs, readings)
     ledger = Ledger(identities.job_ids, origin)
-    known = source.presences.filter(listed_id__in=[ref.id for ref in refs])
+    known = _presences(source.pk, [ref.id for ref in refs])
     presences = {presence.listed_id: presence for presence in known}
     is_board = adapters.get(source.family_id).lists_everything
     is_first = _is_first_listing(source)
@@ -63,6 +66,11 @@ def store_sightings(
         ledger.presences.append(presence)
     ledger.save()
     return ledger.tally
+
+
+@prepared
+def _presences(source_id: int, listed_ids: Collection[str]) -> QuerySet[Presence]:
+    return Presence.objects.filter(source=source_id, listed_id__in=listed_ids)
 
 
 def _leave_erased(source: JobSource, sightings: list[Sighting], origin: Origin) -> None:

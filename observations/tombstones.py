@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.db.models import QuerySet
+
 from observations import evidence
 from observations.ledger import Origin
 from observations.merging import other_urls
@@ -9,6 +11,7 @@ from observations.models import Ad, Alias, Job, Role, Tombstone
 from scraping.contract.hashing import digest
 from scraping.contract.messages import JobRef, Reading
 from scraping.identity import role_id
+from sources.prepared import prepared
 
 # All of a job's columns that can say anything about it.
 BLANK_JOB = {
@@ -42,7 +45,7 @@ def marks_of(job: Job | JobRef) -> set[str]:
 
 def erased_among(refs: Iterable[JobRef], readings: Iterable[Reading] = ()) -> set[str]:
     """The ids of those that are an erased job, under whatever URL. Ask with their jobs locked."""
-    if not Tombstone.objects.exists():
+    if not _any_tombstone():
         return set()
     marks = {ref.id: marks_of(ref) for ref in refs}
     # Several jobs may name one page, so only an erased job's own address counts among these.
@@ -57,6 +60,11 @@ def erased_among(refs: Iterable[JobRef], readings: Iterable[Reading] = ()) -> se
         aliases = Alias.objects.filter(id__in=found, job__ads__in=standing)
         found -= set(aliases.values_list("id", flat=True))
     return found
+
+
+@prepared
+def _any_tombstone() -> QuerySet[Tombstone, str]:
+    return Tombstone.objects.values_list("id", flat=True)[:1]
 
 
 def turn_away(refs: Sequence[JobRef], origin: Origin) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import Greatest
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from observations.bulk import update, write
@@ -106,7 +106,7 @@ def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
         return None
     task.state = Task.State.LEASED
     update(task, "state")
-    return Lease.objects.create(
+    lease = Lease(
         id=lease_id,
         task=task,
         session=session,
@@ -114,6 +114,8 @@ def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
         granted_at=now,
         expires_at=now + LEASE_TIME,
     )
+    write([lease])
+    return lease
 
 
 def heartbeat(session: Session, granted_since: datetime | None = None) -> set[uuid.UUID]:
@@ -143,16 +145,14 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
     update(lease, "ended_at", "submitted")
     spacing = 0 if task.kind in (Kind.PARSE, Kind.EMBED) else settings.HOST_SPACING
     rest = max(spacing, result.crawl_delay, result.cool_down)
-    # Meanwhile the host may have asked a service, which has a key of its own, for a longer rest.
-    free_at = Greatest(Value(now + timedelta(seconds=rest)), "cooling_until")
-    clock: dict[str, object] = {"free_at": free_at}
-    if result.cool_down > SHORT_REST:
-        clock["cooling_until"] = free_at
-    if result.cost.requests:
-        clock["crawl_delay"] = result.crawl_delay
-    if has_reached_its_host(result):
-        clock["reached_at"] = now
-    RateKey.objects.filter(holder=lease.id).update(holder=None, **clock)
+    free_at = now + timedelta(seconds=rest)
+    _release(
+        lease.id,
+        free_at,
+        free_at if result.cool_down > SHORT_REST else None,
+        result.crawl_delay if result.cost.requests else None,
+        now if has_reached_its_host(result) else None,
+    )
     controls.count_requests(task, result)
     event = ScrapeEvent(
         lease_id=lease.id,
@@ -167,6 +167,25 @@ def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[st
         **result.cost.model_dump(),
     )
     write([event])
+
+
+@prepared_update
+def _release(
+    holder: uuid.UUID,
+    free_at: datetime,
+    cooling_until: datetime | None,
+    crawl_delay: float | None,
+    reached_at: datetime | None,
+) -> Update:
+    """What is None stays as it was."""
+    # Meanwhile the host may have asked a service, which has a key of its own, for a longer rest.
+    return RateKey.objects.filter(holder=holder), {
+        "holder": None,
+        "free_at": Greatest(free_at, "cooling_until"),
+        "cooling_until": Greatest(Coalesce(cooling_until, "cooling_until"), "cooling_until"),
+        "crawl_delay": Coalesce(crawl_delay, "crawl_delay"),
+        "reached_at": Coalesce(reached_at, "reached_at"),
+    }
 
 
 def expire_leases() -> None:

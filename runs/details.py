@@ -10,6 +10,7 @@ from runs.models import Task
 from runs.reads import job_problem
 from runs.receipt import Receipt
 from scraping.contract.messages import Outcome, Result
+from sources.prepared import Update, prepared_update
 
 
 def store_details(
@@ -31,9 +32,13 @@ def store_details(
     if receipt.problem and not source.error and not offline:
         source.error_category, source.error = receipt.problem.category, receipt.problem.message
         source.save(update_fields=["error_category", "error"])
-    # The read that found these jobs gets the credit for them.
-    if counts := {
-        name: F(name) + tally[name] for name in ("new", "changed", "closed") if tally[name]
-    }:
-        newest = source.reads.order_by("-started_at").values_list("pk", flat=True).first()
-        Read.objects.filter(pk=newest or 0).update(**counts)
+    if any(counts := (tally["new"], tally["changed"], tally["closed"])):
+        _credit_newest_read(source.pk, *counts)
+
+
+@prepared_update
+def _credit_newest_read(source_id: int, new: int, changed: int, closed: int) -> Update:
+    """The read that found these jobs gets the credit for them."""
+    newest = Read.objects.filter(source=source_id).order_by("-started_at").values("pk")[:1]
+    counts = {"new": new, "changed": changed, "closed": closed}
+    return Read.objects.filter(pk=newest), {name: F(name) + n for name, n in counts.items()}

@@ -1,5 +1,6 @@
 """Put into a lease's message all that its executor needs."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -109,7 +110,7 @@ def _window_start(source: JobSource, now: datetime) -> datetime | None:
 
 
 def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) -> None:
-    for job in Job.objects.filter(id__in=job_ids).order_by("id"):
+    for job in _jobs(job_ids):
         if not job.is_worth_a_look:
             continue
         message.jobs.append(job.ref_for(source))
@@ -117,6 +118,11 @@ def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) ->
     # The token goes to its own board and to no other.
     if source and all(ref.board.url == source.url for ref in message.jobs):
         message.token = source.binding.token
+
+
+@prepared
+def _jobs(job_ids: Collection[str]) -> QuerySet[Job]:
+    return Job.objects.filter(id__in=job_ids).order_by("id")
 
 
 def _add_robots(message: Message) -> None:
@@ -127,4 +133,9 @@ def _add_robots(message: Message) -> None:
         # With the hosts that these redirect to most often.
         sites = {origin(url) for url in urls}
         sites |= {site.replace("://", "://www.") for site in sites}
-        message.robots = PageCache.objects.filter(scope=ROBOTS_SCOPE, key__in=sites).entries()
+        message.robots = as_entries(_cached_robots(sites, timezone.now()))
+
+
+@prepared
+def _cached_robots(sites: Collection[str], now: datetime) -> QuerySet[PageCache, tuple[str, Any]]:
+    return PageCache.objects.filter(scope=ROBOTS_SCOPE, key__in=sites).fresh(now)

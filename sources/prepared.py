@@ -8,10 +8,11 @@ few that run with every task or lookup, that is most of the cost.
         return Job.objects.filter(role=role_id)
 
 The function is called only once, with a stand-in for each argument. It must hand them to the ORM
-as they are, and read no clock. An argument is one plain value: no list, and no model instance.
+as they are, and read no clock. An argument is one plain value, or a collection of them for an
+`__in` that is not negated. It is never a model instance.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from functools import cache, wraps
 from inspect import signature
@@ -50,7 +51,7 @@ def prepared(
         template, compiler, sql, parameters = compiled()
         rows, compiler = template.all(), copy(compiler)
         compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (sql, _filled(parameters, arguments))
+        compiler.as_sql = lambda: _filled(sql, parameters, arguments)
         rows.query.get_compiler = lambda *_, **__: compiler
         return list(rows)
 
@@ -69,9 +70,8 @@ def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Argumen
 
     @wraps(build)
     def update(*arguments: *Arguments) -> int:
-        sql, parameters = compiled()
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(sql, _filled(parameters, arguments))
+            cursor.execute(*_filled(*compiled(), arguments))
             return int(cursor.rowcount)
 
     return update
@@ -81,13 +81,24 @@ def _with_stand_ins(build: Callable[..., Any]) -> Any:
     return build(*map(StandIn, range(len(signature(build).parameters))))
 
 
-def _filled(parameters: Sequence[Any], arguments: Sequence[Any]) -> list[Any]:
-    return [
-        _for_database(arguments[p.position]) if isinstance(p, StandIn) else p for p in parameters
-    ]
+def _filled(sql: str, parameters: Sequence[Any], arguments: Sequence[Any]) -> tuple[str, list[Any]]:
+    """A collection takes a placeholder for each of its members."""
+    marks, values = [], []
+    for parameter in parameters:
+        members = [parameter]
+        if isinstance(parameter, StandIn):
+            members = list(map(_for_database, _members(arguments[parameter.position])))
+        marks.append(", ".join(["%s"] * len(members)) or "NULL")
+        values += members
+    return sql.replace("%%", "%%%%") % tuple(marks), values
+
+
+def _members(argument: Any) -> Collection[Any]:
+    is_many = isinstance(argument, Collection) and not isinstance(argument, str)
+    return argument if is_many else [argument]
 
 
 def _for_database(value: Any) -> Any:
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, str | int | float):
         return value
     return Value(value).output_field.get_db_prep_value(value, connections[DEFAULT_DB_ALIAS])

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from observations.models import Ad, Job
 from observations.search.analyser import Field, marked
 from observations.search.pay import annual_pay
+from sources.prepared import prepared
 
 SEPARATOR = "\t"  # between the values of one fact
 STALE = timedelta(days=14)  # an ad that was posted this long before it was found is not news
@@ -57,13 +60,18 @@ class Standing(NamedTuple):
 
 def standings_of(job_ids: Collection[str]) -> dict[str, Standing]:
     standings: dict[str, Standing] = {}
-    rows = Job.objects.filter(id__in=job_ids).order_by("presences__first_seen")
-    columns = ("id", "role", "role__linked_to", "presences__is_backlog", "presences__source")
-    for job_id, role, linked_to, is_backlog, source in rows.values_list(*columns):
+    for job_id, role, linked_to, is_backlog, source in _listings_of(job_ids):
         standing = standings.setdefault(job_id, Standing(linked_to or role, bool(is_backlog), []))
         if source:
             standing.sources.append(str(source))
     return standings
+
+
+@prepared
+def _listings_of(job_ids: Collection[str]) -> QuerySet[Job, tuple[Any, ...]]:
+    rows = Job.objects.filter(id__in=job_ids).order_by("presences__first_seen")
+    columns = ("id", "role", "role__linked_to", "presences__is_backlog", "presences__source")
+    return rows.values_list(*columns)
 
 
 def facts_of(ad: Ad, standing: Standing, title_terms: str, name_terms: str) -> Facts:

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import orjson
 from django.db import connection, transaction
-from django.db.models import F, Subquery
+from django.db.models import F, QuerySet, Subquery
 from Stemmer import version as snowball_version
 
 from observations.batching import batches
@@ -16,6 +16,7 @@ from observations.search.engines import engine
 from observations.search.facts import facts_of, standings_of
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Reading
+from sources.prepared import Update, prepared, prepared_update
 from sources.transactions import retried
 
 # Raise it when terms or facts change. The next search then rebuilds the index.
@@ -36,10 +37,10 @@ def prepare(readings: Iterable[Reading]) -> Prepared:
     return {text: text_terms(*text) for text in texts}
 
 
-def index_ads(ads: Sequence[Ad], prepared: Prepared | None = None) -> None:
+def index_ads(ads: Sequence[Ad], made: Prepared | None = None) -> None:
     """In the transaction that wrote the ads and holds their jobs. Equal rows are left alone."""
     standings = standings_of({ad.job_id for ad in ads})
-    known = SearchEntry.objects.filter(ad__in=[ad.id for ad in ads if not ad._state.adding])
+    known = _entries_of([ad.id for ad in ads if not ad._state.adding])
     stored = {entry.ad_id: entry for entry in known}
     changed, texts = [], {}
     for ad in ads:
@@ -49,7 +50,7 @@ def index_ads(ads: Sequence[Ad], prepared: Prepared | None = None) -> None:
         text_digest = digest("\n".join([VERSION, title, *names, description]))
         old = stored.get(ad.id)
         if old is None or old.text_digest != text_digest:
-            terms = (prepared or {}).get((description, ad.language))
+            terms = (made or {}).get((description, ad.language))
             texts[ad.id] = _terms(*headings) + _cut(
                 text_terms(description, ad.language) if terms is None else terms
             )
@@ -84,11 +85,26 @@ def stamp() -> None:
     Until then a reader takes them in each time, so a crash before this loses nothing. The steps are
     random, so that a restored backup does not give the same numbers to other changes.
     """
-    if not SearchState.objects.update(stamp=F("stamp") + randint(1, 1000)):
+    if not _advance_stamp(randint(1, 1000)):
         SearchState.objects.create(id=1, version=VERSION, stamp=1)
+    _stamp_changed_entries()
+
+
+@prepared
+def _entries_of(ad_ids: Collection[str]) -> QuerySet[SearchEntry]:
+    return SearchEntry.objects.filter(ad__in=ad_ids)
+
+
+@prepared_update
+def _advance_stamp(step: int) -> Update:
+    return SearchState.objects.all(), {"stamp": F("stamp") + step}
+
+
+@prepared_update
+def _stamp_changed_entries() -> Update:
     free = SearchEntry.objects.filter(stamp=0).select_for_update(skip_locked=True)
     newest = Subquery(SearchState.objects.values("stamp"))
-    SearchEntry.objects.filter(id__in=free.values("id")).update(stamp=newest)
+    return SearchEntry.objects.filter(id__in=free.values("id")), {"stamp": newest}
 
 
 def _text_of(ad: Ad) -> tuple[str, list[str], str]:

@@ -40,3 +40,17 @@ def test_it_updates_and_counts_the_rows_that_match():
     assert hand_over(uuid4(), None, now) == 0
     assert hand_over(lease, None, now - timedelta(days=1)) == 1
     assert RateKey.objects.values_list("holder", "free_at").get() == (None, now)
+
+
+def test_it_takes_a_collection_of_any_length_for_in():
+    for key in ("a.example", "b.example", "%s.example", "c.test"):
+        RateKey.objects.create(key=key)
+
+    @prepared
+    def among(keys, but):
+        rows = RateKey.objects.filter(key__in=keys, key__endswith="example").exclude(key=but)
+        return rows.values_list("key", flat=True)
+
+    assert among([], "") == []
+    assert among({"%s.example"}, "") == ["%s.example"]
+    assert among(["a.example", "b.example", "c.test"], "a.example") == ["b.example"]
