@@ -138,14 +138,23 @@ def _extend(session: Session, now: datetime, granted_since: datetime | None) -> 
     return held
 
 
-def end(lease: Lease, result: Result, problem: Problem | None, tally: Counter[str]) -> None:
-    """Free the lease's rate key, and record the attempt. The caller has locked the lease."""
+def end(
+    lease: Lease,
+    result: Result,
+    problem: Problem | None,
+    tally: Counter[str],
+    quiet_since: datetime | None = None,
+) -> None:
+    """Free the lease's rate key, and record the attempt. The caller has locked the lease.
+
+    The host has been resting since `quiet_since`, while the result waited to be stored.
+    """
     now, task = timezone.now(), lease.task
     lease.ended_at = now
     update(lease, "ended_at", "submitted")
     spacing = 0 if task.kind in (Kind.PARSE, Kind.EMBED) else settings.HOST_SPACING
     rest = max(spacing, result.crawl_delay, result.cool_down)
-    free_at = now + timedelta(seconds=rest)
+    free_at = max((quiet_since or now) + timedelta(seconds=rest), now)
     _release(
         lease.id,
         free_at,

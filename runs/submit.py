@@ -48,6 +48,7 @@ class Submission:
     session: Session
     result: Result
     bundle: str
+    quiet_since: datetime | None
     receipt: Receipt = field(default_factory=Receipt)
     is_checked: bool = False
     is_parked: bool = False
@@ -64,7 +65,11 @@ class Submission:
 
 
 def submit_observation(
-    lease_id: UUID, session: Session, result: Result, bundle: str = ""
+    lease_id: UUID,
+    session: Session,
+    result: Result,
+    bundle: str = "",
+    quiet_since: datetime | None = None,
 ) -> Receipt:
     """Store a result. Raises Refused if the lease is not the caller's or the result strays.
 
@@ -75,7 +80,7 @@ def submit_observation(
         from runs.devices.admission import tamed
 
         result = tamed(result)
-    submission = Submission(lease_id, session, result, bundle)
+    submission = Submission(lease_id, session, result, bundle, quiet_since)
     *earlier, last = list(batches(result.sightings, ADS_PER_TRANSACTION)) or [[]]
     try:
         for sightings in earlier:
@@ -125,7 +130,7 @@ def _store_rest(submission: Submission, sightings: list[Sighting]) -> Receipt:
     note_routing(task, result)
     receipt.problem = resting or receipt.problem
     lease.submitted = True
-    broker.end(lease, result, receipt.problem, receipt.tally)
+    broker.end(lease, result, receipt.problem, receipt.tally, submission.quiet_since)
     update(task, *PASSING, "input", "read")
     if not submission.needs and device.is_server:
         hand_over(task, result)

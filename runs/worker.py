@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -52,6 +52,7 @@ class Attempt:
     result: Result = field(default_factory=Result)
     bundle: str = ""
     was_stopped: bool = False
+    ended_at: datetime | None = None
 
 
 class Worker:
@@ -173,7 +174,7 @@ class Worker:
 
     def _execute(self, attempt: Attempt, message: Message, providers: Providers) -> None:
         attempt.result = execute(message, providers, attempt.stop)
-        attempt.was_stopped = attempt.stop.is_set()
+        attempt.was_stopped, attempt.ended_at = attempt.stop.is_set(), timezone.now()
         if not attempt.was_stopped:
             attempt.bundle = evidence.store_bundle(attempt.lease.id, attempt.result.bundle)
         self._finished.put(attempt)
@@ -204,7 +205,9 @@ class Worker:
     def _store(self, session: Session, attempt: Attempt) -> Receipt | None:
         lease = attempt.lease
         try:
-            return submit_observation(lease.id, session, attempt.result, attempt.bundle)
+            return submit_observation(
+                lease.id, session, attempt.result, attempt.bundle, attempt.ended_at
+            )
         except database.ERRORS:
             raise
         except Exception as error:

@@ -14,17 +14,19 @@ as they are, and read no clock. An argument is one plain value, or a collection 
 
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
+from datetime import datetime
 from functools import cache, wraps
 from inspect import signature
 from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, QuerySet, Value
+from django.db.models import DateTimeField, Expression, Field, QuerySet, Value
 from django.db.models.sql import UpdateQuery
 
 Arguments = TypeVarTuple("Arguments")
 Row = TypeVar("Row")
 Update = tuple[QuerySet[Any], dict[str, Any]]  # the rows, and their new values
+MOMENT: "DateTimeField[Any, Any]" = DateTimeField()
 
 
 class StandIn(Expression):
@@ -43,7 +45,10 @@ def prepared(
     def compiled() -> tuple[Any, Any, str, Sequence[Any]]:
         rows = _with_stand_ins(build)
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
-        return rows, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_ in compiler.select])
+        compiler.get_converters = lambda columns: converters
+        return rows, compiler, sql, parameters
 
     @wraps(build)
     def fetch(*arguments: *Arguments) -> list[Row]:
@@ -70,8 +75,9 @@ def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Argumen
 
     @wraps(build)
     def update(*arguments: *Arguments) -> int:
+        sql, parameters = compiled()
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(*_filled(*compiled(), arguments))
+            cursor.execute(*_filled(sql, parameters, arguments))
             return int(cursor.rowcount)
 
     return update
@@ -101,4 +107,5 @@ def _members(argument: Any) -> Collection[Any]:
 def _for_database(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
-    return Value(value).output_field.get_db_prep_value(value, connections[DEFAULT_DB_ALIAS])
+    field = MOMENT if isinstance(value, datetime) else Value(value).output_field
+    return field.get_db_prep_value(value, connections[DEFAULT_DB_ALIAS])

@@ -127,6 +127,21 @@ def test_it_frees_a_host_only_after_its_spacing(session, jobcache, internet, set
     assert broker.grant(session)
 
 
+def test_it_counts_a_results_wait_towards_the_spacing(session, jobcache, internet, settings, clock):
+    settings.HOST_SPACING = 20
+    jobcache("add", f"{BOARD}-2")
+    planner.plan()
+    lease = broker.grant(session)
+    result, ended_at = run(lease, internet), timezone.now()
+
+    clock.shift(timedelta(seconds=10))
+    submit_observation(lease.id, session, result, quiet_since=ended_at)
+    clock.shift(timedelta(seconds=5))
+    assert broker.grant(session) is None
+    clock.shift(timedelta(seconds=5))
+    assert broker.grant(session)
+
+
 def test_it_lets_a_rerun_overtake_5000_queued_details(session):
     source = JobSource.objects.get()
     Task.objects.all().delete()
