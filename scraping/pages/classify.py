@@ -98,7 +98,7 @@ def classify(response: Response, purpose: Purpose = "other") -> Judgement:
         return FINE
     document = response.document
     if purpose == "job":
-        if notice := closure_notice(document.text[:SEARCHED_FOR_NOTICES]):
+        if notice := document.view(_notice):
             return Judgement(Kind.CLOSED, f"Its page says: {notice}")
         if document.view(find_posting):
             return FINE
@@ -113,10 +113,15 @@ def is_html(response: Response) -> bool:
         return False
     if re.search(rb"<(?:!doctype html|html|body)\b", head):
         return True
-    if re.search(rb"^<\?xml|<(?:urlset|sitemapindex|rss|feed)\b", head):
+    if head.startswith(b"<?xml") or re.search(rb"<(?:urlset|sitemapindex|rss|feed)\b", head):
         return False
-    stated = response.headers.get("Content-Type", "html").lower()
-    return not head or head.startswith(b"<") or "html" in stated
+    if not head or head.startswith(b"<"):
+        return True
+    return "html" in response.headers.get("Content-Type", "html").lower()
+
+
+def _notice(document: Document) -> str:
+    return closure_notice(document.text[:SEARCHED_FOR_NOTICES])
 
 
 def _is_wall(response: Response) -> bool:

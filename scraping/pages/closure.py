@@ -3,6 +3,7 @@
 import re
 
 from scraping.normalize.passage import Passage
+from scraping.normalize.terms import Terms
 
 MAX_NOTICE = 400
 GAP = r"[^.!?]{0,70}?"
@@ -55,24 +56,19 @@ ONLY_IN_PART = re.compile(
     r"|agenc|agentur|vermittl|\bpour une duree"
 )
 YEAR = re.compile(r"\b20\d\d\b")
-# A sentence without one of these is not searched.
-CUE = re.compile(
-    r"longer|filled|closed|expir|removed|withdrawn|archived|unpublished|more|mehr|besetzt|vergeben"
-    r"|abgelaufen|geschlossen|deaktiviert|zuruckgez|plus|pourvu|clotur|retire|piu|scadut|chius"
-    r"|copert|occupat|assegnat|rimoss|closes|delai"
-)
+CUES = Terms("pages", "closure cue")
 
 
 def closure_notice(text: str) -> str:
     """The sentence that says so, or nothing. A notice is a short line, and no item of a list."""
-    for line in text.splitlines():
+    for start in dict.fromkeys(text.rfind("\n", 0, c.start) + 1 for c in CUES.find(Passage(text))):
+        line = text[start : start + MAX_NOTICE + 1].partition("\n")[0]
         if len(line) > MAX_NOTICE or line.startswith("- "):
             continue
-        for sentence in re.split(r"(?<=[.!?]) ", line):
-            folded = Passage(sentence).folded
-            notice = CUE.search(folded) and re.search(NOTICE, folded)
-            if notice and _is_final(notice) and not _is_for_one_year(sentence, text):
-                return sentence
+        for sentence in map(Passage, re.split(r"(?<=[.!?]) ", line)):
+            notice = re.search(NOTICE, sentence.folded) if CUES.find(sentence) else None
+            if notice and _is_final(notice) and not _is_for_one_year(sentence.text, text):
+                return sentence.text
     return ""
 
 

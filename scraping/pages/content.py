@@ -1,18 +1,13 @@
 """A page's own heading, text and labelled facts, without the site around them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 from scraping.normalize.text import element_text
 from scraping.pages.document import Document, Element, is_hidden, line_of, names_of, without
 from scraping.pages.title import own_title
-from scraping.pages.words import (
-    AD_PARTS,
-    GENERIC,
-    Words,
-)
+from scraping.pages.words import AD_PARTS, GENERIC, Words
 
 MOST = 0.85  # of the text: the share that makes an element the page's main part
 MAX_FACT = 120
@@ -30,33 +25,27 @@ ANSWER = Words("answer")
 class Content:
     title: str
     text: str
-    facts: list[tuple[str, str]]
 
 
 def content(document: Document) -> Content:
-    weights = _weights(document.body)
-    heading, title = own_title(document)
-    kept = {heading, *heading.iterancestors()} if heading is not None else set()
-    half = weights[document.body] / 2
-
-    def is_surrounding(element: Element) -> bool:
-        if element in kept:
-            return False
-        return is_furniture(element) or (
-            weights[element] <= half and _is_surrounding(element, weights)
-        )
+    weights, kept = document.view(_weights), document.view(_around_the_heading)
+    surroundings, half = document.view(_surroundings), weights[document.body] / 2
 
     def is_beside(element: Element) -> bool:
-        is_minor = element not in kept and weights[element] <= half
-        return (is_minor and element.tag in ("aside", "header")) or is_surrounding(element)
+        is_aside = element.tag in ("aside", "header") and weights[element] <= half
+        return (is_aside and element not in kept) or element in surroundings
 
-    main = _main_part(document.body, weights, kept)
-    lines = _own_lines(element_text(without(main, is_beside)))
-    around = _own_lines(element_text(without(document.body, is_surrounding)))
+    lines = _own_lines(element_text(without(_main_part(document.body, weights, kept), is_beside)))
+    around = document.view(_lines_around)
     if sum(map(len, lines)) < sum(map(len, around)) / 3:  # trimming has taken the ad itself
         lines = around
+    title = document.view(own_title)[1]
     text = "\n".join(line for line in lines if line != title and not GENERIC.exactly(line))
-    return Content(title, text, facts(around))
+    return Content(title, text)
+
+
+def own_facts(document: Document) -> list[tuple[str, str]]:
+    return facts(document.view(_lines_around))
 
 
 def facts(lines: list[str]) -> list[tuple[str, str]]:
@@ -78,18 +67,39 @@ def is_furniture(element: Element) -> bool:
     return element.tag in ("nav", "footer", "dialog", "label")
 
 
-def _weights(body: Element) -> Counter[Element]:
+def _lines_around(document: Document) -> list[str]:
+    """With what stands beside the main part, which is where many pages have their facts."""
+    surroundings = document.view(_surroundings)
+    return _own_lines(element_text(without(document.body, surroundings.__contains__)))
+
+
+def _surroundings(document: Document) -> set[Element]:
+    weights = document.view(_weights)
+    half = weights[document.body] / 2
+    found = {
+        element
+        for element, weight in weights.items()
+        if is_furniture(element) or (weight <= half and _is_surrounding(element, weights))
+    }
+    return found and found - document.view(_around_the_heading)
+
+
+def _around_the_heading(document: Document) -> set[Element]:
+    heading = document.view(own_title)[0]
+    return {heading, *heading.iterancestors()} if heading is not None else set()
+
+
+def _weights(document: Document) -> dict[Element, int]:
     """How much text each element holds, outside links."""
-    weights: Counter[Element] = Counter()
-    for element in reversed(list(body.iter())):
-        weights[element] += len((element.text or "").strip())
+    weights = {element: len((element.text or "").strip()) for element in document.body.iter()}
+    for element in reversed(weights):
         if (parent := element.getparent()) is not None:
             own = 0 if element.tag == "a" else weights[element]
             weights[parent] += own + len((element.tail or "").strip())
     return weights
 
 
-def _is_surrounding(element: Element, weights: Counter[Element]) -> bool:
+def _is_surrounding(element: Element, weights: dict[Element, int]) -> bool:
     if element.tag in ("form", "button"):
         return (
             element.tag != "button" or weights[element] < 8 or not AD_PARTS.within(line_of(element))
@@ -101,7 +111,7 @@ def _is_surrounding(element: Element, weights: Counter[Element]) -> bool:
     return bool(element.keys()) and bool(SURROUNDINGS.search(names_of(element)))
 
 
-def _main_part(body: Element, weights: Counter[Element], kept: set[Element]) -> Element:
+def _main_part(body: Element, weights: dict[Element, int], kept: set[Element]) -> Element:
     marked = (e for e in body.iter() if e.tag == "main" or e.get("role") == "main")
     part = max(marked, key=weights.__getitem__, default=body)
     if weights[part] < weights[body] / 5:

@@ -20,6 +20,8 @@ T = TypeVar("T")
 MAX_BYTES = 10 * 2**20
 MAX_DEPTH = 1000
 MAX_BANNER = 300  # elements
+IS_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+PAGE_END = re.compile(r"</(?i:html|body)\s*>")
 NEVER_TEXT = ("script", "style", "noscript", "template", "svg", "select", "textarea", "title")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 HIDING_CLASSES = frozenset(
@@ -106,22 +108,26 @@ def decode(body: bytes, content_type: str) -> str:
 
 
 def is_hidden(element: Element) -> bool:
-    if element.tag in ("html", "body", "main") or not (names := element.keys()):
+    if not (stated := dict(element.items())) or element.tag in ("html", "body", "main"):
         return element.tag == "dialog"
     return (
-        not CONDITIONS.isdisjoint(names)
-        or not HIDING_CLASSES.isdisjoint(element.get("class", "").split())
-        or bool(HIDING_STYLE.search(element.get("style", "")))
-        or element.get("aria-hidden") == "true"
+        not CONDITIONS.isdisjoint(stated)
+        or not HIDING_CLASSES.isdisjoint(stated.get("class", "").split())
+        or ("style" in stated and bool(HIDING_STYLE.search(stated["style"])))
+        or stated.get("aria-hidden") == "true"
     )
 
 
 def without(tree: Element, is_unwanted: Callable[[Element], bool]) -> Element:
-    """A copy of the tree. The test is put to the elements of the original."""
+    """A copy of the tree. The test is put to the original's elements, outside unwanted ones."""
     copy = deepcopy(tree)
-    for original, twin in zip(tree.iterdescendants(), list(copy.iterdescendants()), strict=True):
-        if is_unwanted(original):
-            twin.tag = "unwanted"
+    parents = [(tree, copy)]
+    while parents:
+        for original, twin in zip(*parents.pop(), strict=True):
+            if is_unwanted(original):
+                twin.tag = "unwanted"
+            elif len(original):
+                parents.append((original, twin))
     etree.strip_elements(copy, "unwanted", with_tail=False)
     return copy
 
@@ -167,15 +173,12 @@ def _parse(html: str) -> Element:
         encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
     )
     # The parser would stop at a stray end of the page, and a browser does not.
-    markup = re.sub(r"(?i)</(?:html|body)\s*>|\x00", "", html).encode(errors="ignore")
+    markup = PAGE_END.sub("", html).replace("\x00", "").encode(errors="ignore")
     root = etree.fromstring(markup, parser) if markup.strip() else None
     if root is None:
         return etree.Element("html")
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > MAX_DEPTH:
-            raise ScrapeError(Category.TOO_LARGE, f"The page is nested over {MAX_DEPTH} deep.")
+    if IS_TOO_DEEP(root):
+        raise ScrapeError(Category.TOO_LARGE, f"The page is nested over {MAX_DEPTH} deep.")
     return root
 
 

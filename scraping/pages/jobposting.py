@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -31,7 +32,8 @@ JUST_NOW = timedelta(minutes=2)
 
 def find_posting(document: Document) -> Node | None:
     """The page's own posting, and not one of the "similar jobs" beside it."""
-    nodes = [node for node in document.view(postings) if title_of(node.data)]
+    if not (nodes := [node for node in document.view(postings) if title_of(node.data)]):
+        return None
     here = {_comparable(document.url), _comparable(document.link("canonical"))} - {""}
     headings = [line_of(h) for h in document.body.iter("h1")][:5]
     names = [f" {plain(name)} " for name in (*headings, document.title)]
@@ -47,8 +49,8 @@ def find_posting(document: Document) -> Node | None:
             bool(node.data.get("description")),
         )
 
-    best = max(nodes, key=fit, default=None)
-    if best is None or any(fit(best)[:4]):
+    signs, best = max(zip(map(fit, nodes), nodes, strict=True), key=itemgetter(0))
+    if any(signs[:4]):
         return best
     is_alone = len({plain(title_of(node.data)) for node in nodes}) == 1
     # A lone posting's `url` is often the employer's home page, but never another job's.
@@ -63,6 +65,15 @@ def title_of(data: dict[str, Any]) -> str:
 
 def url_of(data: dict[str, Any], document: Document) -> str:
     return document.resolve(_text(data.get("url")))
+
+
+def description_of(data: dict[str, Any]) -> str:
+    """Some sites give only the opening as `description`, and the rest under other names."""
+    text = html_to_text(_markup(data.get("description")))
+    for more in (html_to_text(_markup(data[name])) for name in MORE_TEXT if name in data):
+        if not PLACEHOLDER.fullmatch(more) and plain(more)[:80] not in plain(text):
+            text = f"{text}\n{more}"
+    return text.strip()
 
 
 def lasting(data: dict[str, Any], fetched_at: datetime) -> dict[str, Any]:
@@ -83,7 +94,7 @@ def to_posting(data: dict[str, Any], method: Method = "json-ld") -> Posting:
     is_remote = "TELECOMMUTE" in _texts(data.get("jobLocationType")).upper()
     return Posting(
         title=title_of(data),
-        description=_description(data),
+        description=text_to_html(description_of(data)),
         method=method,
         language=_text(data.get("inLanguage")),
         company=_text(data.get("hiringOrganization")),
@@ -115,6 +126,8 @@ def _object(value: Any) -> dict[str, Any]:
 
 def _text(value: Any) -> str:
     """A thing may be given as its name, or as an object that has one."""
+    if value is None:
+        return ""
     if stated := _object(value):
         value = stated.get("name") or stated.get("@value") or stated.get("legalName")
     text = clean_line(_first(value))
@@ -134,16 +147,6 @@ def _markup(value: Any) -> str:
     return "".join(
         f"<div>{text if TAG.search(text) else text_to_html(text)}</div>" for text in texts
     )
-
-
-def _description(data: dict[str, Any]) -> str:
-    """Some sites give only the opening as `description`, and the rest under other names."""
-    text = html_to_text(_markup(data.get("description")))
-    for name in MORE_TEXT:
-        more = html_to_text(_markup(data.get(name)))
-        if not PLACEHOLDER.fullmatch(more) and plain(more)[:80] not in plain(text):
-            text = f"{text}\n{more}"
-    return text_to_html(text.strip())
 
 
 def _identifier(data: dict[str, Any]) -> str:

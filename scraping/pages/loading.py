@@ -124,11 +124,13 @@ def _true_job(job: JobRef, response: Response, title: str) -> JobRef | None:
     canonical = response.document.link("canonical") if is_html(response) else ""
     if canonical and _is_same_page(canonical, address, title):
         address = canonical
+    if plain_form(urlsplit(address)) == job.identity_url:
+        return None
     true = adapters.locate(address)
     is_routed = "#" in plain_form(asked)
     if is_routed or true.board.family != adapters.PAGE or site(address) != site(job.board.url):
         return None
-    if true.id == job.id or hint(address) < min(hint(job.url), Hint.JOB):
+    if hint(address) < min(hint(job.url), Hint.JOB):
         return None
     return JobRef(board=job.board, identity_url=true.identity_url, url=job.url)
 

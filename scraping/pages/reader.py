@@ -11,12 +11,12 @@ from scraping.fetch.response import Response
 from scraping.fetch.routes import fetch_page
 from scraping.fetch.web import Web
 from scraping.normalize.posting import Posting
-from scraping.normalize.text import html_to_text, text_to_html
+from scraping.normalize.text import text_to_html
 from scraping.pages.ad_signs import SHORTEST_AD, is_an_ad, parts_of_an_ad, shows_an_ad
 from scraping.pages.classify import classify, is_html
-from scraping.pages.content import content, facts
+from scraping.pages.content import content, facts, own_facts
 from scraping.pages.document import Document, line_of
-from scraping.pages.jobposting import find_posting, lasting, to_posting
+from scraping.pages.jobposting import description_of, find_posting, lasting, to_posting
 from scraping.pages.paths import Hint, hint, slug
 from scraping.pages.words import AD_PARTS, APPLY, ERRAND, Words, could_be_a_title, title_strength
 
@@ -44,18 +44,16 @@ def extract(response: Response, *, is_trusted: bool = True) -> dict[str, Any]:
     if not is_html(response):
         raise ScrapeError(Category.NOT_A_JOB, "This is neither a web page nor a PDF.")
     document = response.document
-    own, node = document.view(content), document.view(find_posting)
-    raw: dict[str, Any] = {"facts": own.facts, "language": document.language}
-    if node:
+    raw: dict[str, Any] = {"facts": own_facts(document), "language": document.language}
+    if node := document.view(find_posting):
         raw |= {"method": node.method, "posting": lasting(node.data, response.fetched_at)}
-        stated = html_to_text(to_posting(raw["posting"]).description)
-        if _is_teaser(stated, own.text):
-            raw["text"] = own.text
-    elif document.view(shows_an_ad) or (is_trusted and own.title and len(own.text) >= SHORTEST_AD):
-        raw |= {"title": own.title, "text": own.text}
-    else:
-        raise ScrapeError(Category.NOT_A_JOB, "The page does not read like a job ad.")
-    return raw
+        if _is_teaser(description_of(raw["posting"]), document):
+            raw["text"] = document.view(content).text
+        return raw
+    own = document.view(content)
+    if (is_trusted and own.title and len(own.text) >= SHORTEST_AD) or document.view(shows_an_ad):
+        return raw | {"title": own.title, "text": own.text}
+    raise ScrapeError(Category.NOT_A_JOB, "The page does not read like a job ad.")
 
 
 def read_posting(raw: dict[str, Any]) -> Posting:
@@ -87,8 +85,8 @@ def apply_links(document: Document) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def _is_teaser(stated: str, shown: str) -> bool:
-    if len(stated) >= TEASER or len(shown) < 2 * len(stated):
+def _is_teaser(stated: str, document: Document) -> bool:
+    if len(stated) >= TEASER or len(shown := document.view(content).text) < 2 * len(stated):
         return False
     return not stated or bool(parts_of_an_ad(shown) - parts_of_an_ad(stated) - {"apply", "terms"})
 

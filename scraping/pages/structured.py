@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from lxml import etree
+
 from scraping.contract.vocabulary import Method
 from scraping.normalize.text import element_text, text_to_html
 from scraping.pages.document import Document, Element
 
 MAX_NESTING = 12
+ITEM_TYPES: Any = etree.XPath("descendant-or-self::*/@itemtype")
 STRING = r'"(?:[^"\\]|\\.)*+"'
 # Strings come first in each, so that nothing inside one is taken for a fault.
 COMMENT = re.compile(rf"({STRING})|/\*(?:.*?\*/|.*)|//[^\n]*", re.DOTALL)
@@ -33,9 +36,8 @@ def postings(document: Document) -> list[Node]:
     objects = [found for s in scripts for found in _objects(list(_values(s.text or "")))]
     named = {o["@id"]: o for o in objects if isinstance(o.get("@id"), str) and len(o) > 2}
     nodes = [Node("json-ld", _linked(o, named)) for o in objects if _is_posting(o.get("@type"))]
-    if "itemtype" in document.html.lower():
-        scopes = (e for e in document.root.iter() if _is_posting(e.get("itemtype", "").split()))
-        nodes += [Node("microdata", _item(scope)) for scope in scopes]
+    scopes = (kind.getparent() for kind in ITEM_TYPES(document.root) if _is_posting(kind.split()))
+    nodes += [Node("microdata", _item(scope)) for scope in scopes]
     return nodes
 
 
@@ -55,7 +57,7 @@ def _values(block: str) -> Iterator[Any]:
     """
     if block.lstrip("{[ \t\r\n").startswith(("&quot;", "&#34;")):
         block = html.unescape(block)
-    block = re.sub(r"<!\[CDATA\[|\]\]>", "", block)
+    block = block.replace("<![CDATA[", "").replace("]]>", "")
     decoder = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
     found: list[Any] = []
     for mend in (str, _without_slips, lambda text: _without_slips(_inner_quotes_escaped(text))):

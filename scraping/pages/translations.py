@@ -32,10 +32,12 @@ def translations(response: Response, web: Web) -> dict[str, dict[str, Any]]:
 def alternates(response: Response) -> list[str]:
     if not is_html(response):
         return []
-    document, here = response.document, plain_form(urlsplit(response.url))
-    by_language: dict[str, str] = {}
+    document, by_language = response.document, {}
     for link in document.root.iter("link"):
-        language, url = link.get("hreflang", "")[:2].lower(), document.resolve(link.get("href", ""))
-        if language in LANGUAGES and url and site(url) == site(here) and not is_home(url):
-            by_language.setdefault(language, url)
-    return [url for url in dict.fromkeys(by_language.values()) if plain_form(urlsplit(url)) != here]
+        language = link.get("hreflang", "")[:2].lower()
+        if language in LANGUAGES and language not in by_language:
+            url = document.resolve(link.get("href", ""))
+            if url and site(url) == site(response.url) and not is_home(url):
+                by_language[language] = url
+    urls = dict.fromkeys(by_language.values())
+    return [url for url in urls if plain_form(urlsplit(url)) != plain_form(urlsplit(response.url))]
