@@ -19,6 +19,7 @@ IN_PROCESS = {
     "api": ("API", "benchmarks.routes.api_routes"),
     "mcp": ("MCP", "benchmarks.routes.mcp_tools"),
     "console": ("Console", "benchmarks.routes.console"),
+    "buttons": ("Console buttons", "benchmarks.actions.buttons"),
 }
 OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS]
 PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE]

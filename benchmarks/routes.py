@@ -33,7 +33,7 @@ MAKES = {
     "/api/v1/imports": "import_id",
     "/api/v1/resumes": "resume_id",
 }
-ELSEWHERE = {"/api/v1/ads/{ad_id}/similar": "needs a model"}
+ELSEWHERE = {"/api/v1/ads/{ad_id}/similar": "see search_meaning"}
 Json = dict[str, Any]
 
 
@@ -99,8 +99,7 @@ def mcp_tools() -> Timings:
 
 
 def console() -> Timings:
-    client, samples = Client(headers={"Host": "localhost"}), _samples()
-    client.force_login(User.objects.create_superuser("benchmark"))
+    client, samples = operator_client(), _samples()
     timings: Timings = {"the overview's sums, in the background": timed(roll_up)}
     stored = ObjectRef.objects.filter(job__ads=samples[0]["ad_id"])[0]
     pages = console_pages() | {
@@ -127,6 +126,13 @@ def _routes(resolver: URLResolver, prefix: str = "") -> Iterator[str]:
     for entry in resolver.url_patterns:
         route = f"{prefix}{entry.pattern}"
         yield from _routes(entry, route) if isinstance(entry, URLResolver) else [route]
+
+
+def operator_client() -> Client:
+    client = Client(headers={"Host": "localhost"})
+    rights = {"is_staff": True, "is_superuser": True}
+    client.force_login(User.objects.get_or_create(username="benchmark", defaults=rights)[0])
+    return client
 
 
 def _api_client() -> Client:

@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from observations.models import Job, Presence
+from observations.models import Presence
 from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
 from runs.boards import add_scout
+from runs.details import jobs_by_id
 from runs.import_results import asked_for
 from runs.listings import is_continued
 from runs.models import Lease, Priority
@@ -110,7 +111,7 @@ def _window_start(source: JobSource, now: datetime) -> datetime | None:
 
 
 def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) -> None:
-    for job in _jobs(job_ids):
+    for job in jobs_by_id(job_ids):
         if not job.is_worth_a_look:
             continue
         message.jobs.append(job.ref_for(source))
@@ -118,11 +119,6 @@ def _add_jobs(message: Message, job_ids: list[str], source: JobSource | None) ->
     # The token goes to its own board and to no other.
     if source and all(ref.board.url == source.url for ref in message.jobs):
         message.token = source.binding.token
-
-
-@prepared
-def _jobs(job_ids: Collection[str]) -> QuerySet[Job]:
-    return Job.objects.filter(id__in=job_ids).order_by("id")
 
 
 def _add_robots(message: Message) -> None:

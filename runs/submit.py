@@ -12,9 +12,10 @@ from django.utils import timezone
 from observations.batching import batches
 from observations.bulk import update
 from observations.ledger import Origin
-from observations.models import Cause, Job, Observation
+from observations.models import Cause, Observation
 from observations.sightings import store_sightings
 from runs import broker, dispatch
+from runs.details import jobs_by_id
 from runs.devices.health import limit_rest, note_result
 from runs.devices.passing import PASSING, pass_on
 from runs.handovers import hand_over, held_route, split_rests
@@ -183,7 +184,7 @@ def _lock_source(source_id: int) -> QuerySet[JobSource]:
 def _check(submission: Submission, lease: Lease, now: datetime) -> None:
     """Once for the whole result, which is stored whole or not at all."""
     task, result, device = lease.task, submission.result, lease.session.device
-    known = Job.objects.filter(id__in=task.input["jobs"]) if "jobs" in task.input else ()
+    known = jobs_by_id(task.input.get("jobs", []))
     asked = {ref.id: ref for ref in asked_for(task) or [job.ref for job in known]}
     if task.kind != Kind.CONTRIBUTE:  # the server has made its envelope
         check_scope(task, result, asked)

@@ -8,8 +8,8 @@ few that run with every task or lookup, that is most of the cost.
         return Job.objects.filter(role=role_id)
 
 The function is called only once, with a stand-in for each argument. It must hand them to the ORM
-as they are, and read no clock. An argument is one plain value, or a collection of them for an
-`__in` that is not negated. It is never a model instance.
+as they are, and read no clock. An argument is one plain value, never a model instance, or else a
+collection for an `__in` that every row must meet: an empty one finds nothing, without a query.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -52,6 +52,8 @@ def prepared(
 
     @wraps(build)
     def fetch(*arguments: *Arguments) -> list[Row]:
+        if not all(map(_members, arguments)):
+            return []
         # Threads share what was compiled, so each call works on copies.
         template, compiler, sql, parameters = compiled()
         rows, compiler = template.all(), copy(compiler)
@@ -75,6 +77,8 @@ def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Argumen
 
     @wraps(build)
     def update(*arguments: *Arguments) -> int:
+        if not all(map(_members, arguments)):
+            return 0
         sql, parameters = compiled()
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(*_filled(sql, parameters, arguments))
@@ -94,7 +98,7 @@ def _filled(sql: str, parameters: Sequence[Any], arguments: Sequence[Any]) -> tu
         members = [parameter]
         if isinstance(parameter, StandIn):
             members = list(map(_for_database, _members(arguments[parameter.position])))
-        marks.append(", ".join(["%s"] * len(members)) or "NULL")
+        marks.append(", ".join(["%s"] * len(members)))
         values += members
     return sql.replace("%%", "%%%%") % tuple(marks), values
 
