@@ -21,7 +21,7 @@ from scraping.urls import bare_host
 from sources.transactions import retried
 
 MAX_CHARACTERS = 2000  # Discord's limit, and the smallest
-MAX_LINE = 450
+MAX_LINE = MAX_CHARACTERS // len("&amp;")  # so that any one alert fits, however it is escaped
 MESSAGES_AT_ONCE = 5
 TOO_OLD = timedelta(days=2)
 

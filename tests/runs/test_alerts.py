@@ -97,6 +97,15 @@ def test_it_sends_many_alerts_in_few_messages_and_loses_none(internet, sent, clo
     assert sum(body["text"].count("Failing") for body in sent) == 90
 
 
+def test_it_lets_no_alert_that_grows_by_escaping_hold_up_the_rest(sent):
+    for text in ("&" * 1000, "Recovered: Acme"):
+        Alert.objects.create(text=text)
+    send_alerts()
+
+    assert [len(body["text"]) <= 2000 for body in sent] == [True] * 2
+    assert sent[-1]["text"] == "Recovered: Acme"
+
+
 def test_it_lets_the_fake_providers_record_alerts(store, settings):
     settings.PROVIDERS, settings.ALERT_WEBHOOK = "scraping.fake.providers", SLACK
     Alert.objects.create(text="Recovered: Acme")
