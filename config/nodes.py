@@ -69,6 +69,12 @@ def leave(node: Node) -> None:
     Node.objects.filter(pk=node.pk).delete()
 
 
+def local_address(node: Node) -> str:
+    """The host and port at which this machine reaches the node's web server."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.BIND, settings.BIND)
+    return f"[{host}]:{node.port}" if ":" in host else f"{host}:{node.port}"
+
+
 def conflicts(ours: Node, theirs: Node) -> list[str]:
     found = differences(ours, theirs, MUST_AGREE)
     if (skew := abs(ours.clock_ahead - theirs.clock_ahead)) > MOST_SKEW:

@@ -4,8 +4,12 @@ import signal
 from contextlib import contextmanager
 
 import httpx
+import pytest
+from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
+from config.management.commands.up import Command
+from runs.models import Node
 from tests.support.factories import BOARD, jobs
 from tests.support.processes import descendants, processes
 from tests.support.product import wait_until
@@ -73,3 +77,19 @@ def test_it_keeps_the_demo_apart_and_leaves_nothing_behind_when_killed(installed
         wait_until(lambda: not started.keys() & processes().keys(), 10)
     assert installed.ads() == []
     assert internet.requests == []
+
+
+def test_it_starts_when_the_operator_is_no_superuser_any_more(db, capsys):
+    User.objects.create_user("operator", is_staff=True)
+    Command()._greet(Node(role=Node.Role.ALL, port=8000), demo=False)
+    assert "Forgot the password?" in capsys.readouterr().out
+    assert not User.objects.get().is_superuser
+
+
+@pytest.mark.parametrize(
+    ("bind", "host"), [("0.0.0.0", "127.0.0.1"), ("::", "[::1]"), ("::1", "[::1]")]
+)
+def test_it_prints_an_address_that_a_browser_takes(db, capsys, settings, bind, host):
+    settings.BIND = bind
+    Command()._greet(Node(role=Node.Role.ALL, port=8000), demo=False)
+    assert f"http://{host}:8000/sources/" in capsys.readouterr().out

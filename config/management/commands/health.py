@@ -1,10 +1,10 @@
 from http.client import HTTPConnection
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError
 
 from config.management.base import PlainCommand
+from config.nodes import local_address
 from runs.machine import this_machine
 from runs.models import Node
 
@@ -17,14 +17,13 @@ class Command(PlainCommand):
         if not nodes:
             raise CommandError("`jobcache up` does not run here, or has lost the database.")
         for node in nodes:
-            if node.serves and not _answers(node.port):
+            if node.serves and not _answers(node):
                 raise CommandError(f"The web server on port {node.port} does not answer.")
             self.stdout.write(f"{node} is healthy.")
 
 
-def _answers(port: int) -> bool:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.BIND, settings.BIND)
-    server = HTTPConnection(host, port, timeout=10)
+def _answers(node: Node) -> bool:
+    server = HTTPConnection(local_address(node), timeout=10)
     try:
         server.request("GET", "/healthz")
         return server.getresponse().status == 200

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.core.management.base import CommandParser
+from django.db.models import Q
 
 from config import nodes
 from config.groups import install_groups
@@ -57,8 +58,7 @@ class Command(StoreCommand):
         if demo:
             self.stdout.write(f"The demo has a store of its own. Try: {command} search pflege")
         if node.serves:
-            host = "127.0.0.1" if settings.BIND in ("0.0.0.0", "::") else settings.BIND
-            address = settings.PUBLIC_URL or f"http://{host}:{node.port}"
+            address = settings.PUBLIC_URL or f"http://{nodes.local_address(node)}"
             self.stdout.write(f"JobCache is at {address}/sources/")
             self._tell_of_login(command)
         else:
@@ -86,7 +86,7 @@ def _command_for_this_store(demo: bool) -> str:
 
 @retried
 def _make_operator(password: str | None) -> bool:
-    if User.objects.filter(is_superuser=True).exists():
+    if User.objects.filter(Q(is_superuser=True) | Q(username="operator")).exists():
         return False
     User.objects.create_superuser("operator", password=password)
     return True
