@@ -91,9 +91,13 @@ class Environment(ExecutorEnvironment):
     @classmethod
     def _is_origin(cls, url: str) -> str:
         parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
-            raise ValueError("it must look like https://jobs.example.ch")
-        if parts.username or parts.query or parts.fragment or parts.port == 0:
+        has_more = parts.path.strip("/") or parts.username or parts.query or parts.fragment
+        if (
+            parts.scheme not in ("http", "https")
+            or not parts.hostname
+            or has_more
+            or parts.port == 0
+        ):
             raise ValueError("it must look like https://jobs.example.ch")
         # As a browser writes it in the Origin header.
         usual_port = ":443" if parts.scheme == "https" else ":80"

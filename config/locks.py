@@ -14,11 +14,18 @@ MADE_MEANWHILE = ("42P07", "42710")
 
 
 @contextmanager
+def home_lock(name: str) -> Iterator[None]:
+    """Wait until no other process with this JOBCACHE_HOME holds the lock of this name."""
+    with (settings.HOME / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
 def store_lock() -> Iterator[None]:
     """It ends with its process. It is not re-entrant."""
     if connection.vendor == "sqlite":
-        with (settings.HOME / "set-up.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+        with home_lock("set-up"):
             yield
         return
     with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as own, own.cursor() as cursor:

@@ -17,7 +17,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from config.locks import store_lock
+from config.locks import home_lock, store_lock
 from observations.files import drafted
 from runs.models import Node, Session
 from scraping.contract.hashing import digest
@@ -27,7 +27,7 @@ Migrations = set[tuple[str, str]]
 
 
 def open_store(*, with_catalog: bool = True) -> None:
-    with _one_at_a_time():
+    with home_lock("migrate"):
         shipped = _shipped_migrations()
         if shipped - _applied_migrations(shipped):
             with store_lock():  # another host may be at it
@@ -42,19 +42,12 @@ def open_store(*, with_catalog: bool = True) -> None:
 @contextmanager
 def alone(otherwise: str) -> Iterator[None]:
     """Have the store to oneself, without opening it. A command that starts meanwhile waits."""
-    with _one_at_a_time(), store_lock():
+    with home_lock("migrate"), store_lock():
         _claim(otherwise)
         try:
             yield
         finally:
             fcntl.flock(_in_use_lock(), fcntl.LOCK_SH)
-
-
-@contextmanager
-def _one_at_a_time() -> Iterator[None]:
-    with (settings.HOME / "migrate.lock").open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 @cache

@@ -22,11 +22,10 @@ def summary(tally: Counter[str]) -> str:
 def work(
     only: Q,
     on_receipt: Callable[[Lease, Receipt], None] = lambda lease, receipt: None,
-    should_stop: Callable[[], bool] = lambda: False,
 ) -> Counter[str]:
     worker = Worker(Run.Trigger.COMMAND, only, on_receipt)
     if not sys.stderr.isatty():
-        return worker.work(should_stop)
+        return worker.work()
 
     from rich.console import Console
     from rich.progress import Progress
@@ -42,4 +41,4 @@ def work(
             )
 
         worker.on_receipt = advance
-        return worker.work(should_stop)
+        return worker.work()

@@ -9,6 +9,7 @@ from django.core.management.base import CommandParser
 from pydantic import ValidationError
 
 from config.management.base import PlainCommand
+from observations.files import drafted
 from runs.providers import open_providers
 from scraping.contract.devices import Credentials, Offer
 from scraping.contract.hashing import digest
@@ -72,10 +73,8 @@ class Command(PlainCommand):
                 if not file.exists():
                     raise
             else:
-                draft = file.with_suffix(".new")
-                draft.touch(0o600)
-                draft.write_text(credentials.model_dump_json())
-                draft.replace(file)
+                with drafted(file) as draft:
+                    draft.write_text(credentials.model_dump_json())
         try:
             return Credentials.model_validate_json(file.read_bytes())
         except (FileNotFoundError, ValidationError):

@@ -24,9 +24,10 @@ class Command(StoreCommand):
                 names = " or ".join(restricted.values_list("name", flat=True))
                 raise CommandError(f"Name a family that needs permission: {names}.", returncode=2)
             try:
-                revoke(chosen, by=COMMAND_LINE) if is_revoked else permit(
-                    chosen, note, by=COMMAND_LINE
-                )
+                if is_revoked:
+                    revoke(chosen, by=COMMAND_LINE)
+                else:
+                    permit(chosen, note, by=COMMAND_LINE)
             except ValueError as error:
                 raise CommandError(str(error), returncode=2) from None
         for each in restricted.all():

@@ -1,16 +1,14 @@
 import json
 from typing import Any
 
-from django.core.management import CommandError
 from django.core.management.base import CommandParser
 
 from config.management import progress
+from config.management.arguments import named_source
 from config.management.base import StoreCommand
 from runs.models import Replay
 from runs.replay import ONLY_REPLAYS, start_replay
-from scraping.urls import BadURL
 from sources.audit import COMMAND_LINE
-from sources.services import find_source
 
 EXAMPLES_SHOWN = 3
 WIDTH = 100
@@ -24,12 +22,7 @@ class Command(StoreCommand):
         parser.add_argument("--apply", action="store_true", help="make the changes")
 
     def handle(self, *, source: str | None, apply: bool, **options: Any) -> None:
-        try:
-            found = find_source(source) if source else None
-        except BadURL as error:
-            raise CommandError(str(error), returncode=2) from None
-        if source and found is None:
-            raise CommandError(f"{source} is not a source.", returncode=2)
+        found = named_source(source) if source else None
         replay = start_replay(found, is_dry=not apply, by=COMMAND_LINE)
         progress.work(ONLY_REPLAYS)
         replay.refresh_from_db()

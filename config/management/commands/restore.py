@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.core.management.base import CommandParser
 from django.db import DatabaseError
 from django.utils import timezone
@@ -12,20 +12,17 @@ from config.backup import schema
 from config.backup.archive import Archive, BackupError, open_archive
 from config.backup.restoring import restore_evidence, restore_store
 from config.disk import explain
-from config.management.base import StoreCommand
+from config.management.base import PlainCommand
 from runs.scrubbing import finish_erasures
 
 
-class Command(StoreCommand):
+class Command(PlainCommand):  # not a StoreCommand: the store may be too damaged to open
     help = "Make the store equal to a backup, whichever database that was made from."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path, metavar="FILE", help="from `jobcache backup`")
         parser.add_argument("--replace", action="store_true", help="also if the store is not empty")
         parser.add_argument("--check", action="store_true", help="only verify the file")
-
-    def execute(self, *args: Any, **options: Any) -> str | None:
-        return BaseCommand.execute(self, *args, **options)  # the store may be past opening
 
     def handle(self, *, path: Path, replace: bool, check: bool, **options: Any) -> None:
         try:

@@ -1,12 +1,12 @@
 import sys
 from typing import Any
 
-from django.core.management import CommandError
 from django.core.management.base import CommandParser
 from django.db.models import Count, Q
 from django.utils import timezone
 
 from config.management import progress
+from config.management.arguments import named_source
 from config.management.base import StoreCommand
 from runs import broker, controls, planner
 from runs.alerts import check_incidents
@@ -17,7 +17,6 @@ from runs.upkeep import keep_up
 from runs.webhook import send_alerts
 from scraping import adapters
 from scraping.contract.messages import Kind
-from scraping.urls import BadURL
 from sources import services
 from sources.audit import COMMAND_LINE
 from sources.models import JobSource
@@ -32,7 +31,7 @@ class Command(StoreCommand):
         parser.add_argument("--force", action="store_true", help="read each source now, due or not")
 
     def handle(self, *, names: list[str], force: bool, **options: Any) -> None:
-        sources = [self._source(name) for name in names]
+        sources = [named_source(name) for name in names]
         if force and not sources:
             services.sweep(by=COMMAND_LINE)
             end_dead_sessions()  # which may put their tasks off
@@ -66,15 +65,6 @@ class Command(StoreCommand):
             self.tell("There are no sources yet. Try `jobcache add URL`.")
         if tally["failed"] or (force and resting):
             raise SystemExit(1)
-
-    def _source(self, name: str) -> JobSource:
-        try:
-            source = services.find_source(name)
-        except BadURL as error:
-            raise CommandError(error, returncode=2) from None
-        if source is None:
-            raise CommandError(f"{name!r} is no source. See `jobcache sources`.", returncode=2)
-        return source
 
     def _report_resting_hosts(self, only: Q) -> bool:
         waiting = broker.ready_tasks(only).filter(rate_key__cooling_until__gt=timezone.now())
