@@ -13,7 +13,7 @@ class Encoder(json.JSONEncoder):
 
 class Decoder(json.JSONDecoder):
     def __init__(self) -> None:
-        pass
+        """Django makes one for each value, and the base class would build a scanner for it."""
 
     def decode(self, s: str, *args: Any, **kwargs: Any) -> Any:
         return orjson.loads(s)

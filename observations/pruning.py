@@ -72,7 +72,7 @@ def _cited(job_ids: list[str], cutoff: datetime) -> set[str]:
     return {item["object"] for entry in entries for item in entry["evidence"]}
 
 
-def sweep_bundles(own_among: Callable[[list[str]], list[str]]) -> Iterator[int]:
+def sweep_bundles(own_among: Callable[[list[str]], list[str]]) -> None:
     """Have each bundle trimmed once, for a result may never have been stored, or only in part.
 
     Raises OSError.
@@ -83,4 +83,3 @@ def sweep_bundles(own_among: Callable[[list[str]], list[str]]) -> Iterator[int]:
         retried(evidence.mark_stale)(names)
         day += timedelta(days=1)
         Upkeep.objects.filter(swept_until__lt=day).update(swept_until=day)
-        yield len(names)

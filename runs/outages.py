@@ -34,10 +34,8 @@ def note_connection(rate_key: str, result: Result) -> bool:
     # Only hosts that once answered count: a list of mistyped domains is no outage.
     failed = RateKey.objects.filter(reached_at__isnull=False)
     keys = failed.filter(unreachable_at__gte=last_success) if last_success else failed.none()
-    if (
-        len({site(f"https://{key}") for key in keys.values_list("key", flat=True)})
-        < UNRELATED_SITES
-    ):
+    sites = {site(f"https://{key}") for key in keys.values_list("key", flat=True)}
+    if len(sites) < UNRELATED_SITES:
         return False
     Outage.objects.create(started_at=last_success)
     JobSource.objects.filter(

@@ -56,7 +56,7 @@ def _steps() -> Iterator[tuple[str, int]]:
     forget_stale_resumes()
     forget_old_imports()
     try:
-        sum(pruning.sweep_bundles(_own_among))  # before its leases go
+        pruning.sweep_bundles(_own_among)  # first, since a bundle is known as ours by its lease
     except OSError as error:
         logger.warning("The evidence will be swept later: %s", error)
     for kind, rows in _old_rows(now, cutoff).items():

@@ -4,7 +4,6 @@ import logging
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from ninja import Router
@@ -12,7 +11,7 @@ from ninja.security import HttpBearer
 from pydantic import ValidationError
 
 from observations import feed
-from runs import broker, shifts
+from runs import broker, database, shifts
 from runs.devices import enrolment, leasing, uploads
 from runs.models import Device, Lease, Session
 from runs.policy import Refused
@@ -104,7 +103,7 @@ def result(request: HttpRequest, lease_id: UUID) -> HttpResponse:
     bundle = uploads.name_of(lease) if report.has_evidence else ""
     try:
         submit_observation(lease.id, lease.session, report.result, bundle)
-    except (OperationalError, InterfaceError):
+    except database.ERRORS:
         raise
     except Exception as error:  # whatever a device sends, the server then does the task itself
         is_stray = isinstance(error, Refused)

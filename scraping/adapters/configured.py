@@ -167,10 +167,10 @@ def _picked(within: Any, fields: dict[Any, str], base: str) -> dict[str, Any]:
             picked[name] = "\n".join(texts)
         elif name.endswith("url"):
             picked[name] = link_from(base, texts[0])
+        elif name == "location":
+            picked[name] = texts
         else:
-            picked[name] = (
-                texts if name == "location" else ", ".join(texts) if name in LABELS else texts[0]
-            )
+            picked[name] = ", ".join(texts) if name in LABELS else texts[0]
     return picked
 
 

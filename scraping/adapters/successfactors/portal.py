@@ -46,10 +46,8 @@ class Portal(Adapter):
     domains = ("successfactors.com", "successfactors.eu", "sapsf.com", "sapsf.eu")
 
     def detect(self, url: SplitResult) -> Board | JobRef | None:
-        host, company = (
-            bare_host(url),
-            parameter(url, "company") or parameter(url, "career_company"),
-        )
+        host = bare_host(url)
+        company = parameter(url, "company") or parameter(url, "career_company")
         if not (HOST.fullmatch(host) and is_key(company)):
             return None
         board = self.board(f"{host}/{company}", f"https://{host}/career?company={company}")
