@@ -23,7 +23,7 @@ def home_lock(name: str) -> Iterator[None]:
 
 @contextmanager
 def store_lock() -> Iterator[None]:
-    """It ends with its process. It is not re-entrant."""
+    """Held by one process on all hosts, at most until it ends. It is not re-entrant."""
     if connection.vendor == "sqlite":
         with home_lock("set-up"):
             yield

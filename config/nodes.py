@@ -35,7 +35,7 @@ class Mismatch(Exception):
 
 
 def this_node(role: str = Node.Role.ALL, port: int = 0) -> Node:
-    """Unsaved."""
+    """An unsaved row that describes this process."""
     return Node(
         name=socket.gethostname(),
         machine=this_machine(),
@@ -87,7 +87,7 @@ def differences(ours: Node, theirs: Node, among: dict[str, str]) -> list[str]:
 
 
 def clock_ahead() -> float:
-    """Of the database's, in seconds. A slow answer alone never makes it look wrong."""
+    """Seconds by which our clock leads the database's. A slow answer does not count as a lead."""
     if connection.vendor == "sqlite":
         return 0
     with connection.cursor() as cursor:

@@ -94,7 +94,7 @@ def _claim(otherwise: str) -> None:
 
 
 def _works_elsewhere() -> bool:
-    """On another machine, which the file lock cannot see.
+    """Whether another machine uses the store, which the file lock cannot see.
 
     It runs before migrating, so it may use only columns that every release has.
     """

@@ -23,7 +23,7 @@ def due_ads() -> QuerySet[Ad]:
 
 
 def open_questions(model: str) -> dict[str, Excerpt]:
-    """By input hash, without those that have an answer."""
+    """The excerpts of due ads that the model has not answered yet, by input hash."""
     shown = filter(None, map(_excerpt, due_ads()[:BATCH]))
     questions = {_input_hash(excerpt, model): excerpt for excerpt in shown}
     answered = set(Annotation.objects.filter(pk__in=questions).values_list("pk", flat=True))

@@ -45,7 +45,7 @@ def lookup(url: str, language: str | None = None) -> Json:
 
 
 def lookup_each(urls: list[str], language: str | None = None) -> list[Json]:
-    """In their order. A URL that is bad or unknown fails alone."""
+    """One answer for each URL, in their order. A URL that is bad or unknown fails alone."""
     roles, errors = {}, {}
     for url in set(urls):
         try:

@@ -28,7 +28,7 @@ def is_silent(source: JobSource | None, now: datetime) -> bool:
 
 
 def check_if_silent(source: JobSource, now: datetime) -> None:
-    """Each check plans the next, for as long as no other board lists the job."""
+    """Have a silent source's jobs checked at their own pages. Each check then plans the next."""
     if is_silent(source, now):
         is_unplanned = Q(check_at=None) | Q(check_at__gt=now + DAILY)
         is_stale = Q(fetched_at=None) | Q(fetched_at__lte=now - DAILY)

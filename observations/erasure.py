@@ -49,7 +49,7 @@ class Erased:
 
 
 def whole_job(job_id: str) -> set[str]:
-    """With the jobs at its URL in other languages, and all that have proved to be the same."""
+    """The ids of the job, of its other languages, and of all jobs merged with any of them."""
     found, new = set[str](), {job_id}
     while new:
         found |= new
@@ -69,7 +69,7 @@ def linked_jobs(job_id: str) -> set[str]:
 
 
 def erase_job(job_id: str) -> Erased | None:
-    """In a transaction. None if it was erased before."""
+    """Needs a transaction. Returns None if the job was erased before."""
     links.lock()
     ids = set[str]()
     while ids != (ids := whole_job(job_id)):  # until no merge has come between

@@ -35,7 +35,7 @@ def history(ad: Ad) -> list[Json]:
 
 
 def ad_as_of(ad: Ad, moment: datetime) -> Json | None:
-    """None if it was not known yet."""
+    """The ad as it was known at that moment, or None if it was not known yet."""
     if ad.status == Status.ERASED:  # and so is its past
         return next(public_ads(Ad.objects.filter(id=ad.id)))
     rows = _rows(ad)

@@ -44,7 +44,7 @@ def current_role(role_id: str) -> str | None:
 
 
 def ads_of_role(role_id: str) -> QuerySet[Ad]:
-    """Of a current role, and of those that are linked to it."""
+    """The ads of a current role, and of the roles that are linked to it."""
     roles = Role.objects.filter(Q(id=role_id) | Q(linked_to=role_id))
     jobs = Job.objects.filter(role__in=roles).values("id")
     # A merged job's ads stand in until its successor has been read.

@@ -18,7 +18,7 @@ GRACE = timedelta(days=2)  # by then every result of a day has been stored or ha
 
 
 def prune_payloads(cutoff: datetime) -> Iterator[int]:
-    """Those that no cell and no replay has needed since `cutoff`. Yields each batch's number."""
+    """Drop payloads that no cell or replay has needed since `cutoff`. Yields each batch's count."""
     old = ObjectRef.objects.filter(fetched_at__lt=cutoff)
     done = upkeep().pruned_until  # by a round that was cut short
     lister = Case(When(stage="listing", then="source"))
@@ -60,7 +60,7 @@ def _unneeded(job_ids: list[str], cutoff: datetime) -> list[ObjectRef]:
 
 
 def _cited(job_ids: list[str], cutoff: datetime) -> set[str]:
-    """By a cell that stands, or that was replaced lately and may yet be restored."""
+    """The payloads cited by a current cell, or by one replaced lately, which may be restored."""
     heirs = Job.objects.filter(id__in=job_ids, merged_into__isnull=False)
     ads = Ad.objects.filter(Q(job__in=[*job_ids, *heirs.values_list("merged_into", flat=True)]))
     entries = [

@@ -30,7 +30,7 @@ def take_over_page_ads(source: JobSource, origin: Origin) -> None:
 
 
 def _twins(old: list[Ad], new: list[Ad]) -> dict[str, str]:
-    """By the application link, or else by a title that only one job has on either side."""
+    """Old job id to new, by the application link or by a title that is unique on both sides."""
     twins = {}
     for mark in (_title, _title_and_city):
         ours, theirs = _jobs_by(mark, old), _jobs_by(mark, new)

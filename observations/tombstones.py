@@ -35,7 +35,7 @@ BLANK_JOB = {
 
 
 def marks_of(job: Job | JobRef) -> set[str]:
-    """Its URL, the same in any other language, and the id that it has on its board."""
+    """Hashes of the job's URL, of that URL in any language, and of its id on its board."""
     marks = {job.id, digest(role_id(job.identity_url))}
     if job.external_id:
         board_url = job.board_url if isinstance(job, Job) else job.board.url

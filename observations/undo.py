@@ -26,7 +26,7 @@ def jobs_written_by(device_id: int, after: str, most: int) -> list[str]:
 
 
 def undo(device_id: int, job_ids: Collection[str], origin: Origin) -> None:
-    """In a transaction. Each job is then read again in full."""
+    """Restore these jobs, and have each read again in full. Needs a transaction."""
     ledger = Ledger(job_ids, origin)
     payloads = ObjectRef.objects.filter(job__in=job_ids)
     last_read_by: dict[str, dict[str, int | None]] = defaultdict(dict)  # by job and reader

@@ -36,7 +36,7 @@ def due_task() -> Task | None:
 
 
 def add_excerpts(message: Message, task: Task) -> None:
-    """After the routing, whose allowance it cuts."""
+    """Call it once the message has its routing, whose token allowance it cuts."""
     if model := _model():
         questions = list(annotations.open_questions(model).items())
         # Excerpts that the endpoint always refuses must not stay first in line.

@@ -87,7 +87,7 @@ def park(granted: Lease, sent: Result) -> None:
 
 
 def settle(import_id: object) -> None:
-    """Once the anonymous read has ended, whatever it found. In a transaction."""
+    """Judge the contributions that wait for this import, if it has ended. Needs a transaction."""
     waiting = Contribution.objects.filter(
         request__in=Import.objects.filter(pk=str(import_id), finished_at__isnull=False),
         parked__isnull=False,
@@ -108,7 +108,7 @@ def settle(import_id: object) -> None:
 
 
 def status_of(contribution: Contribution) -> tuple[str, str]:
-    """With the reason for a refusal."""
+    """The status as the API names it, and the reason if it is a refusal."""
     if not (request := contribution.request):
         return "leased" if contribution.lease.expires_at > timezone.now() else "expired", ""
     if contribution.parked is not None:

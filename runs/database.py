@@ -14,7 +14,7 @@ RETRY_SECONDS = 0.5
 
 
 def is_away() -> bool:
-    """After one of ERRORS, which may also mean a full disk or a lock that was not granted."""
+    """Whether one of ERRORS meant an outage, and not a full disk or a lock that was refused."""
     return connection.vendor != "sqlite" and not connection.is_usable()
 
 

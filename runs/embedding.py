@@ -40,7 +40,7 @@ def due_task() -> Task | None:
 
 
 def add_texts(message: Message, seconds: float) -> None:
-    """After the routing, which knows only the language model's allowance."""
+    """Call it once the message has its routing: it replaces the language model's allowance."""
     if model := model_name():
         message.texts = vectors.lacking_texts(model)
         message.spacing, message.seconds = 0, seconds

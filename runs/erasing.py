@@ -39,7 +39,7 @@ def erase(job_id: str, *, by: Actor, with_linked: bool = False) -> set[str]:
 
 
 def erase_again(tombstones: list[Tombstone], *, by: Actor) -> None:
-    """In a store that is older than these erasures."""
+    """Repeat these erasures in a store that was restored from an older backup."""
     for job_ids in batches(stone.id for stone in tombstones if stone.is_job):
         back = Job.objects.filter(id__in=job_ids).exclude(state=Job.State.ERASED)
         for job_id in list(back.values_list("id", flat=True)):
@@ -79,7 +79,7 @@ def _forget_in_records(erased: Erased) -> None:
 
 
 def _naming(rows: QuerySet[Any], column: str, names: Collection[str]) -> QuerySet[Any]:
-    """Those whose text or JSON holds one of the names, other than as the start of a longer one."""
+    """The rows whose column holds one of the names, other than as the start of a longer one."""
     found = []
     texts = rows.annotate(written=Cast(column, TextField())).values_list("pk", "written")
     for some in batches({*names, *(json.dumps(name)[1:-1] for name in names)}, 100):

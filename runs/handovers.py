@@ -49,7 +49,7 @@ def split_rests(task: Task, result: Result) -> tuple[Result, Problem | None]:
 
 
 def hand_over(task: Task, result: Result) -> None:
-    """After the task's lease has ended, and the task is saved."""
+    """Queue pages under the key of the route that they need. Call it after saving the task."""
     wanted = result.routing.handovers
     if task.kind == Kind.VERIFY:
         return

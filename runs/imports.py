@@ -89,7 +89,7 @@ def refuse_as_erased(request: Import) -> None:
 
 
 def imported_ads(request: Import) -> QuerySet[Ad]:
-    """As they are today."""
+    """The ads that the import has led to, as they are today."""
     if request.job is None:
         return Ad.objects.none()
     jobs = [request.job.id, request.job.merged_into_id]

@@ -25,7 +25,7 @@ EXAMPLES_PER_FIELD = 10
 
 @retried
 def start_replay(source: JobSource | None, *, is_dry: bool, by: Actor) -> Replay:
-    """Of one source's jobs, or of all. Asking for one that is under way gives that one."""
+    """Replay one source's jobs, or all. If the same replay is under way, that one is returned."""
     if same := Replay.objects.filter(source=source, is_dry=is_dry, finished_at=None).first():
         return same
     if not is_dry:
@@ -49,7 +49,7 @@ def _go_on(replay: Replay) -> None:
 
 
 def stored_payloads(task: Task) -> list[StoredPayload]:
-    """Those that are not lost."""
+    """The newest payloads of the task's jobs, without those whose bundle is lost."""
     refs = sorted(newest_payloads(task.input["jobs"]), key=lambda ref: ref.bundle)
     jobs = Job.objects.in_bulk(task.input["jobs"])
     sources = JobSource.objects.select_related("binding").in_bulk({r.source_id for r in refs})

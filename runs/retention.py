@@ -80,7 +80,7 @@ def _own_among(bundles: list[str]) -> list[str]:
 
 
 def _old_rows(now: datetime, cutoff: datetime) -> dict[str, QuerySet[Any]]:
-    """In an order in which none takes a younger row with it."""
+    """What to delete, ordered so that no deletion cascades to a younger row."""
     leased = Lease.objects.filter(task=OuterRef("pk"))
     held = Lease.objects.filter(session=OuterRef("pk"))
     return {

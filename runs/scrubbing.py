@@ -97,5 +97,5 @@ def _scrub_sqlite() -> None:
 
 
 def copies_of_the_store() -> list[Path]:
-    """Those that were made before an upgrade. No erasure reaches into them."""
+    """The copies of the SQLite file that upgrades have left. No erasure reaches into them."""
     return sorted(settings.HOME.glob("before-upgrade-*.sqlite3"))

@@ -38,7 +38,7 @@ def send_alerts() -> None:
 
 
 def send_now(text: str) -> None:
-    """Past the queue. Raises ScrapeError."""
+    """Send one text at once, without storing an Alert. Raises ScrapeError."""
     with closing(open_providers()) as providers:
         request = Request(url=settings.ALERT_WEBHOOK, body=_body([Alert(text=text)]))
         Web(providers, Message(kind=Kind.DISCOVER, spacing=0)).send(request, robots=False)

@@ -66,7 +66,7 @@ def holds_anything() -> bool:
 
 
 def _tombstones() -> list[Tombstone]:
-    """Of the store that is replaced: an older backup must not bring erased ads back."""
+    """The tombstones of the store being replaced: an older backup must not undo an erasure."""
     try:
         return list(Tombstone.objects.all())
     except DatabaseError:
@@ -74,7 +74,7 @@ def _tombstones() -> list[Tombstone]:
 
 
 def _bundles() -> set[str]:
-    """Those that only the replaced store knows would else stay for ever, past any erasure."""
+    """The bundles that the store names. One that a restore forgot would outlive any erasure."""
     try:
         named = ObjectRef.objects.order_by().values_list("bundle", flat=True).distinct()
         return {*named, *StaleBundle.objects.values_list("name", flat=True)}

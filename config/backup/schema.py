@@ -19,7 +19,7 @@ def check_migrations(manifest: Manifest) -> None:
 
 
 def build(manifest: Manifest) -> Apps:
-    """In a store without tables. Returns the models of that time."""
+    """Apply the backup's migrations to a store without tables. Returns the models of that time."""
     # Which squashed migrations stand in for others depends on what the loader sees as applied.
     recorder = MigrationRecorder(connection)
     for key in manifest.migrations:

@@ -15,7 +15,7 @@ ROWS_PER_LINE = 200
 
 
 def stored_models(apps: Apps) -> dict[str, Model]:
-    """By table. A new model is among them without a word here."""
+    """Every model that has a table, by table name, so a new one is backed up unasked."""
     found = apps.get_models(include_auto_created=True)
     return {m._meta.db_table: m for m in found if m._meta.managed and not m._meta.proxy}
 

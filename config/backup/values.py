@@ -27,7 +27,7 @@ def selected(field: "models.Field[Any, Any]") -> Any:
 
 
 def portable(value: Any) -> str:
-    """For what orjson does not write itself."""
+    """The text of a value that orjson cannot write itself."""
     if isinstance(value, bytes | memoryview):
         return b64encode(value).decode()
     if isinstance(value, timedelta):
@@ -38,7 +38,7 @@ def portable(value: Any) -> str:
 
 
 def converter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
-    """From that form to what the database takes, where they differ."""
+    """A function from a backup's value to the database's, or None if they are the same."""
     if isinstance(field, models.ForeignKey):
         return converter(field.target_field)
     if isinstance(field, AS_THEY_ARE):

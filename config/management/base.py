@@ -28,7 +28,7 @@ class PlainCommand(BaseCommand):
         return parser
 
     def tell(self, message: str) -> None:
-        """For the person, not for the pipe."""
+        """Write to standard error, so that standard output holds only the data."""
         self.stderr.write(message, style_func=str)
 
 
@@ -47,7 +47,7 @@ class StoreCommand(PlainCommand):
 
 
 def _close_cursors(error: BaseException | None) -> None:
-    """Its frames hold half-read querysets, which would complain once Django has disconnected."""
+    """A traceback keeps half-read querysets alive, which complain once Django has disconnected."""
     while error:
         traceback.clear_frames(error.__traceback__)
         error = error.__context__

@@ -120,7 +120,7 @@ class Job(models.Model):
         )
 
     def ref_for(self, source: JobSource | None) -> JobRef:
-        """With the settings of the source on whose behalf it is read, where they apply."""
+        """`ref`, with the config of the source on whose behalf it is read, where that applies."""
         ref = self.ref
         if source and ref.board.url == source.url:
             ref.board = source.board

@@ -207,7 +207,7 @@ def _agree(a: Profile, b: Profile, name: str) -> bool | None:
 
 
 def _agree_on_level(a: Profile, b: Profile) -> bool:
-    """Here no level is a level too: a Buyer is not a Senior Buyer."""
+    """A missing level counts as a level of its own: a Buyer is not a Senior Buyer."""
     return bool(a.ad.cell("seniority") == b.ad.cell("seniority"))
 
 

@@ -42,7 +42,7 @@ class Profile:
 
     @cached_property
     def requisition(self) -> tuple[str, ...]:
-        """Within its tenant: a board's key may go on to name a locale or a brand."""
+        """Its id within the tenant: a board's key may go on to name a locale or a brand."""
         job = self.job
         tenant = job.board_key.partition("/")[0]
         return (job.family, tenant, job.requisition) if job.requisition and tenant else ()
@@ -54,7 +54,7 @@ class Profile:
 
     @cached_property
     def employer(self) -> set[str]:
-        """Its names. Many ads state none, but their board or their site does."""
+        """The employer's names. Many ads state none, but their board or their site does."""
         names = {self.company}
         if self.authority == Authority.ATS:
             names.add("".join(words(self.job.board_key)))
@@ -83,12 +83,12 @@ class Profile:
 
     @cached_property
     def keys(self) -> set[int]:
-        """Under these it is filed."""
+        """The keys under which this ad is filed."""
         return self._shared_keys | self._trade_keys([self.ad.language])
 
     @cached_property
     def probes(self) -> set[int]:
-        """Under these it looks for others."""
+        """The keys under which this ad looks for others."""
         return self._shared_keys | self._trade_keys(set(LANGUAGES) - {self.ad.language})
 
     @cached_property

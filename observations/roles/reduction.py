@@ -49,7 +49,7 @@ def reduce_roles(seconds: float = inf) -> Counter[str]:
 
 
 def link_translations(families: Collection[str], since: datetime) -> None:
-    """Ahead of the feed: the requisitions that have gained an ad, and are in several languages."""
+    """Without waiting for the feed, compare the ads of each multilingual requisition that grew."""
     ads = Ad.objects.filter(status=Status.OPEN, job__family__in=families)
     gained = ads.filter(first_seen__gte=since).exclude(job__requisition="")
     related = ads.filter(job__requisition__in=gained.values("job__requisition"))
@@ -86,7 +86,7 @@ def _reduce(ad_ids: set[str]) -> Counter[str]:
 
 
 def _profiles(ad_ids: Iterable[str]) -> dict[str, Profile]:
-    """Of those that are open."""
+    """The profiles of those of the ads that are open."""
     ads = Ad.objects.filter(status=Status.OPEN, job__merged_into=None).select_related("job")
     return {ad.id: Profile(ad) for batch in batches(ad_ids) for ad in ads.filter(id__in=batch)}
 
@@ -167,7 +167,7 @@ def _apply(ad_ids: list[str], matches: dict[Profile, list[Match]]) -> Counter[st
 
 
 def _withdraw_suggestions(ad_ids: list[str], matches: dict[Profile, list[Match]]) -> None:
-    """Those of ads that have closed, or no longer resemble each other."""
+    """Drop the suggestions whose ads have closed, or no longer resemble each other."""
     standing = {frozenset((a.ad.id, b.ad.id)) for a, found in matches.items() for b, _ in found}
     suggested = RoleLink.objects.filter(
         Q(first_ad__in=ad_ids) | Q(second_ad__in=ad_ids), state=RoleLink.State.SUGGESTED

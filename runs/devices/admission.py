@@ -27,7 +27,7 @@ LARGEST_COUNT = 10**9
 
 
 def tamed(result: Result) -> Result:
-    """Without what concerns the server's executors and money, and with figures that fit."""
+    """A device's result without claims on the server's executors or money, its figures bounded."""
     cost = result.cost
     for reading in result.readings:
         reading.credits, reading.route = 0, _route(reading.route)

@@ -43,7 +43,7 @@ def limit_rest(device: Device, host: str, result: Result) -> Result:
 
 
 def note_failure(device: Device) -> None:
-    """Each costs a host some time. Those that come together count once."""
+    """Rest a device that keeps failing. Failures during a rest do not count again."""
     now, failures = timezone.now(), min(device.failures + 1, 20)
     rest = min(2**failures, LONGEST_REST) if failures > FREE_FAILURES else 1
     Device.objects.filter(pk=device.pk, rests_until__lte=now).update(

@@ -62,7 +62,7 @@ def _assign(session: Session, room: int) -> Iterator[wire.Assignment]:
 
 
 def is_stored(lease: Lease) -> bool:
-    """Else its result is only held against another."""
+    """Whether the lease's result will be stored, and not only compared with another."""
     return lease.task.kind != Kind.VERIFY and not lease.session.device.is_on_probation
 
 

@@ -24,7 +24,7 @@ ON_TRIAL_AT_ONCE = 3  # each costs a trusted device another read
 
 
 def tasks_for(device: Device) -> Q:
-    """Of a remote device."""
+    """A filter for the tasks that a remote device is able and allowed to run."""
     offer = device.offer
     kinds, needs = [Kind.DISCOVER, Kind.FETCH_DETAIL], [""]
     if not device.is_on_probation:
@@ -66,7 +66,7 @@ def wanted_by(device: Device) -> Q:
 
 
 def not_left_to_others(device: Device) -> Q:
-    """Without the tasks that have only just become free, and that a cheaper device could run."""
+    """A filter without the tasks that have just become free and that a cheaper device can run."""
     rivals = [rival for rival in live_devices() if _rank(rival) < _rank(device)]
     theirs = [wanted_by(rival) for rival in rivals if room_of(rival)]
     since = timezone.now() - HEAD_START
@@ -105,7 +105,7 @@ def _has_a_cheaper_server(device: Device) -> bool:
 
 
 def _can_embed(device: Device) -> bool:
-    """With the server's own local model, once the server has shown how long its vectors are."""
+    """Whether it has the server's local model, and the server knows the vectors' length by now."""
     ours, model = settings.EXECUTORS.get(Route.EMBEDDER, {}), device.offer.embedder
     if device.is_on_probation or not model or "url" in ours or ours.get("name") != model:
         return False

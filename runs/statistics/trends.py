@@ -30,7 +30,7 @@ class Collapse(NamedTuple):
 
 
 def update_trends(touched: Iterable[int], today: date) -> None:
-    """Of these sources, and of any other whose count has moved."""
+    """Update the trends of these sources, and of any other whose count of open ads has moved."""
     moved = JobSource.objects.exclude(trend__open_ads=F("open_ads")).values_list("pk", flat=True)
     for ids in batches(sorted({*touched, *moved})):
         known = Trend.objects.in_bulk(ids)

@@ -50,7 +50,7 @@ def park(task: Task, result: Result, device: Device) -> None:
 
 
 def watch(task: Task, result: Result, device: Device, origin: Origin) -> None:
-    """After a result is stored."""
+    """Open a verification if a stored result conflicts with another's, or is due a spot check."""
     overwritten = _fresh_cells_of_others(origin) if origin.changes else {}
     if device.is_server and not overwritten:
         return
@@ -102,7 +102,7 @@ def _file(task: Task, result: Result, known: dict[str, str]) -> File:
 def _open(
     task: Task, device: Device, reason: str, file: File, needs: str = Task.Needs.TRUST
 ) -> None:
-    """One at a time for each device and listing, or batch of jobs."""
+    """Queue a verification, unless the device has one open for this listing or these jobs."""
     jobs = sorted(file.disputed or file.said.statements) if task.kind != Kind.DISCOVER else None
     key = f"{Kind.VERIFY}:{device.pk}:{task.source_id if jobs is None else digest(' '.join(jobs))}"
     if jobs == []:

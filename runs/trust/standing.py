@@ -58,7 +58,7 @@ def settle_as_unseen(verification: Verification, verdict: str, detail: str) -> N
 
 
 def doubt(device_id: int, checks: int = CHECKS_AFTER_A_DOUBT) -> None:
-    """It costs no trust, but its next results are all verified."""
+    """Have the device's next results all verified. That costs it no trust."""
     Device.objects.filter(pk=device_id).update(checks_owed=Greatest(F("checks_owed"), checks))
 
 

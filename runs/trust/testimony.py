@@ -77,7 +77,7 @@ class Comparison(NamedTuple):
 
 
 def compare(first: Testimony, second: Testimony, also: set[str] | None = None) -> Comparison:
-    """Of the jobs that both speak of. `also` are jobs that both may have left out."""
+    """Sort the jobs that both reads speak of. `also` are jobs that both may have left out."""
     found = Comparison(set(), set(), set())
     for job_id in {*first.statements, *second.statements, *(also or ())}:
         one, other = first.on(job_id), second.on(job_id)
