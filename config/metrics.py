@@ -11,6 +11,9 @@ from django.conf import settings
 from django.db.models import Count, Min
 from django.utils import timezone
 from django_q.models import Schedule
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.registry import Collector
 
 from runs import broker, planner, routing
 from runs.models import Alert, DayTotal, Device, Incident, Node, Outage, Rollup, Session, Task
@@ -19,26 +22,31 @@ from scraping.contract.messages import Kind
 from scraping.contract.routing import Route
 from sources.models import JobSource, State
 
-CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 GRACE = timedelta(minutes=5)  # a read that is due takes a moment
 
 
-def exposition() -> str:
-    return "".join([*_queue(), *_sources(), *_totals(), *_processes()])
+class StoreCollector(Collector):
+    def collect(self) -> list[Metric]:
+        return [*_queue(), *_sources(), *_totals(), *_processes()]
 
 
-def _metric(name: str, text: str, values: float | Mapping[str, float], label: str = "") -> str:
-    """Names and labels come from the code's own enumerations, so nothing needs escaping."""
-    name = f"jobcache_{name}"
-    kind = "counter" if name.endswith("_total") else "gauge"
-    if isinstance(values, Mapping):
-        samples = [f'{name}{{{label}="{key}"}} {value}\n' for key, value in sorted(values.items())]
-    else:
-        samples = [f"{name} {values}\n"]
-    return f"# HELP {name} {text}\n# TYPE {name} {kind}\n{''.join(samples)}"
+def exposition() -> bytes:
+    return generate_latest(StoreCollector())
 
 
-def _queue() -> Iterator[str]:
+def _metric(name: str, text: str, values: float | Mapping[str, float], label: str = "") -> Metric:
+    """One value, or one for each value of the label."""
+    family = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
+    if not isinstance(values, Mapping):
+        return family(f"jobcache_{name}", text, values)
+    metric = family(f"jobcache_{name}", text, labels=[label])
+    for key, value in sorted(values.items()):
+        metric.add_metric([key], value)
+    return metric
+
+
+def _queue() -> Iterator[Metric]:
     for state in (Task.State.QUEUED, Task.State.LEASED):
         counts = Task.objects.filter(state=state).values_list("kind").annotate(Count("pk"))
         by_kind = dict.fromkeys(map(str, Kind), 0) | dict(counts)
@@ -52,7 +60,7 @@ def _queue() -> Iterator[str]:
     yield _metric("oldest_due_seconds", "How long the oldest due task or source has waited.", wait)
 
 
-def _sources() -> Iterator[str]:
+def _sources() -> Iterator[Metric]:
     states, overdue = dict.fromkeys(State.values, 0), []
     columns = ("state", "last_listed_at", "created_at", "binding__freshness")
     sources, now = JobSource.objects.with_state().values_list(*columns), timezone.now()
@@ -70,7 +78,7 @@ def _sources() -> Iterator[str]:
     yield _metric("alerts_undelivered", "Alerts that the webhook has refused.", unsent.count())
 
 
-def _totals() -> Iterator[str]:
+def _totals() -> Iterator[Metric]:
     days = list(DayTotal.objects.order_by("day"))
     open_ads = next((day.open_ads for day in reversed(days) if day.open_ads is not None), 0)
     yield _metric("ads_open", "Open ads.", open_ads)
@@ -96,7 +104,7 @@ def _totals() -> Iterator[str]:
         yield _metric("credits_left", "Of FIRECRAWL_DAILY_CREDITS.", routing.credits_left())
 
 
-def _processes() -> Iterator[str]:
+def _processes() -> Iterator[Metric]:
     nodes = list(Node.objects.live())
     roles = {"web": sum(n.serves for n in nodes), "worker": sum(n.workers > 0 for n in nodes)}
     yield _metric("nodes", "Running `jobcache up` commands by role.", roles, "role")
