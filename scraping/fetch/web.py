@@ -90,7 +90,7 @@ class Web:
             self.result.crawl_delay = max(self.result.crawl_delay, wish)
 
     def robots_rules(self, url: str) -> Protego:
-        check_permission(url, self.message.permitted)  # every route asks for the rules first
+        check_permission(url, self.message)  # every route asks for the rules first
         site = origin(url)
         if site not in self._rules:
             entry = self.message.robots.get(site) or self._fetch_robots(site)
@@ -137,7 +137,7 @@ class Web:
         return self.result.robots[site]
 
     def _exchange(self, request: Request, max_bytes: int) -> Response:
-        check_permission(request.url, self.message.permitted)
+        check_permission(request.url, self.message)
         self.wait_turn()
         with self.counted():
             response = download(self.client, request, max_bytes)

@@ -1,5 +1,8 @@
+from urllib.parse import urlsplit
+
 import pytest
 
+from scraping import adapters
 from sources.models import JobSource, OperatorAction
 from tests.scraping.families.example import GERMAN
 from tests.scraping.families.examples import job_room, jobs_ch
@@ -80,3 +83,12 @@ def test_it_reads_a_careers_page_that_also_links_to_a_portal(jobcache, internet)
     jobcache.read(f"{site}/jobs")
     assert (jobcache.titles(), asked_them(internet)) == (["Koch/Köchin"], [])
     assert jobcache.source()["suggestions"] == []
+
+
+def test_it_has_no_restricted_site_under_another_familys_domain():
+    """A task trusts its own family with every address under that family's domains."""
+    families = adapters.registry().values()
+    restricted = {d: a for a in families if a.needs_permission for d in a.domains}
+    assert restricted
+    for domain, owner in restricted.items():
+        assert [a for a in families if a.domain_of(urlsplit(f"https://{domain}"))] == [owner]
