@@ -18,7 +18,6 @@ class Engine(ABC):
     TERM: str
     PREFIX: str
     MATCHES: str  # the rows that have an expression
-    AMONG: str  # follows it, and keeps only some entries
 
     def __init__(self, using: str) -> None:
         self.connection = connections[using]
@@ -36,12 +35,9 @@ class Engine(ABC):
         sql = f"SELECT EXISTS (SELECT 1 FROM {self.MATCHES})"
         return bool(self._fetch(sql, [self._written(expression)]))
 
-    def find(
-        self, expression: Expression, holding_one_of: Sequence[str] = (), among: Sequence[int] = ()
-    ) -> str:
+    def find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> str:
         """The entries' ids, with commas: one value comes back far faster than a row for each."""
-        only = self.AMONG.format(",".join(f"{entry:d}" for entry in among)) if among else ""
-        sql = self._select(self.MATCHES + only, len(holding_one_of))
+        sql = self._select(len(holding_one_of))
         return self._fetch(sql, [self._written(expression), *holding_one_of]) or ""
 
     def _written(self, expression: Expression) -> str:
@@ -57,7 +53,7 @@ class Engine(ABC):
             return cursor.fetchone()[0]
 
     @abstractmethod
-    def _select(self, matches: str, sequences: int) -> str: ...
+    def _select(self, sequences: int) -> str: ...
 
 
 class SQLite(Engine):
@@ -80,7 +76,7 @@ class SQLite(Engine):
         _TRIGGER.format("update", _REMOVE + _ADD),
     )
     AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
-    MATCHES, AMONG = "search_index(%s)", " WHERE +rowid IN ({})"  # + keeps it to one pass
+    MATCHES = "search_index(%s)"
 
     def install(self) -> None:
         """A new index takes in the rows that are there, as after a restore."""
@@ -91,11 +87,11 @@ class SQLite(Engine):
                 texts = f"SELECT entry_id, terms FROM {TEXTS}"
                 cursor.execute(f"INSERT INTO search_index (rowid, terms) {texts}")
 
-    def _select(self, matches: str, sequences: int) -> str:
+    def _select(self, sequences: int) -> str:
         if not sequences:
-            return f"SELECT group_concat(rowid) FROM {matches}"
+            return f"SELECT group_concat(rowid) FROM {self.MATCHES}"
         return (
-            f"SELECT group_concat(entry_id) FROM (SELECT rowid AS id FROM {matches}) AS hit"
+            f"SELECT group_concat(entry_id) FROM (SELECT rowid AS id FROM {self.MATCHES}) AS hit"
             f" CROSS JOIN {TEXTS} ON entry_id = hit.id"
             f" WHERE {_holds(f'instr({TEXTS}.terms, %s) > 0', sequences)}"
         )
@@ -113,7 +109,6 @@ class PostgreSQL(Engine):
     )
     AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
     MATCHES = f"{TEXTS} WHERE terms::tsvector @@ %s::tsquery"
-    AMONG = " AND entry_id IN ({})"
 
     def __init__(self, using: str) -> None:
         super().__init__(using)
@@ -124,11 +119,11 @@ class PostgreSQL(Engine):
     def stored(self, terms: str) -> str:
         return terms.ljust(2000) if self.is_genuine else terms
 
-    def _select(self, matches: str, sequences: int) -> str:
+    def _select(self, sequences: int) -> str:
         ids = "SELECT string_agg(entry_id::text, ',') FROM"
         if not sequences:
-            return f"{ids} {matches}"
-        unpacked_once = f"SELECT entry_id, terms || '' AS terms FROM {matches} OFFSET 0"
+            return f"{ids} {self.MATCHES}"
+        unpacked_once = f"SELECT entry_id, terms || '' AS terms FROM {self.MATCHES} OFFSET 0"
         return f"{ids} ({unpacked_once}) AS hit WHERE {_holds('strpos(terms, %s) > 0', sequences)}"
 
     def _fetch(self, sql: str, parameters: list[str]) -> Any:

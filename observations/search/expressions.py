@@ -32,6 +32,11 @@ class Term:
     text: str
     is_prefix: bool = False
 
+    @property
+    def needle(self) -> str:
+        """What an entry's terms hold if it has this one."""
+        return f" {self.text}" if self.is_prefix else f" {self.text} "
+
 
 @dataclass(frozen=True)
 class AllOf:
@@ -53,21 +58,21 @@ def expression_of(wish: Wish, field: Field = Field.TEXT) -> Expression:
     return AllOf((*parts, _prefix(last, field) if wish.is_prefix else _word(last, field)))
 
 
-def sequences_of(phrase: Wish) -> list[str]:
+def sequences_of(phrase: Wish) -> tuple[str, ...]:
     """An ad's terms hold one of these if it has the phrase."""
     by_language = zip(*map(spellings_of, phrase.words), strict=True)
-    return [f" {' '.join(terms)} " for terms in by_language]
+    return tuple(f" {' '.join(terms)} " for terms in by_language)
 
 
 def stems_of(wish: Wish) -> list[Term]:
     """Each term that counts as a mention."""
-    return [term for term in _terms(expression_of(wish)) if term.text[0] != Field.TITLE]
+    return [term for term in terms_of(expression_of(wish)) if term.text[0] != Field.TITLE]
 
 
-def _terms(expression: Expression) -> list[Term]:
+def terms_of(expression: Expression) -> list[Term]:
     if isinstance(expression, Term):
         return [expression]
-    return [term for part in expression.parts for term in _terms(part)]
+    return [term for part in expression.parts for term in terms_of(part)]
 
 
 def _word(word: str, field: Field) -> AnyOf:

@@ -1,13 +1,14 @@
 """Which rows of the table a query's text finds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 import numpy as np
 
 from observations.search.columns import Ints, Mask
 from observations.search.engines import engine
-from observations.search.expressions import AllOf, AnyOf, Expression, expression_of, sequences_of
+from observations.search.expressions import AllOf, AnyOf, expression_of, sequences_of
+from observations.search.postings import COMMON
 from observations.search.query import BadQuery
 from observations.search.spelling import near_words
 from observations.search.syntax import Wish, parse
@@ -25,9 +26,8 @@ class TextMatch:
         found = self._wanted()
         if corrects and not found.any() and self._correct():
             found = self._wanted()
-        among_hits = [self._everything()] if self.parsed.wanted else []
         for wish in self.parsed.unwanted:
-            found &= ~self._having(wish, *among_hits)
+            found = found & ~self._having(wish, among=found)
         self.rows: Ints = np.flatnonzero(found)
 
     @cached_property
@@ -48,23 +48,28 @@ class TextMatch:
     def _wanted(self) -> Mask:
         if not self.parsed.wanted:
             return np.full(len(self.table.ids), not self.parsed.is_void)
-        everything = self._everything()
-        with_phrases = [c for c in self.parsed.wanted if any(wish.is_phrase for wish in c)]
-        if not with_phrases:
-            return self._find(everything)
-        each = [np.any([self._having(w, everything) for w in c], axis=0) for c in with_phrases]
-        return np.asarray(np.all(each, axis=0))
+        found = self._once(self.table.postings.having, self._everything())
+        for choices in self.parsed.wanted:
+            if any(wish.is_phrase for wish in choices):
+                found = found & np.any([self._having(w, among=found) for w in choices], axis=0)
+        return found
 
-    def _having(self, wish: Wish, *also: Expression) -> Mask:
-        expression = AllOf((expression_of(wish), *also))
-        return self._find(expression, sequences_of(wish) if wish.is_phrase else ())
+    def _having(self, wish: Wish, among: Mask | None = None) -> Mask:
+        """`among` are rows with the wanted words. Outside them, the answer may be incomplete."""
+        postings, words = self.table.postings, expression_of(wish)
+        if not wish.is_phrase:
+            return self._once(postings.having, words)
+        if among is None or not self.wishes or np.count_nonzero(among) >= COMMON:
+            return postings.holding(sequences_of(wish), words)
+        narrowed = AllOf((words, self._everything()))
+        return self._once(postings.from_engine, narrowed, sequences_of(wish))
 
-    def _find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> Mask:
-        answers, question = self.table.answers, repr((expression, holding_one_of))
+    def _once(self, look_up: Callable[..., Mask], *question: Hashable) -> Mask:
+        answers = self.table.answers
         assert answers is not None
         if question not in answers:
-            answers[question] = self.table.common.rows(self.table, expression, holding_one_of)
-        return answers[question].copy()
+            answers[question] = look_up(*question)
+        return answers[question]
 
     def _correct(self) -> bool:
         """Only a word that no ad has is taken for a typo, and never one in a phrase or a prefix."""

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 
 logger = logging.getLogger(__name__)
 
+FORMAT = 2  # raise it when the arrays change
+
 Arrays = Mapping[str, NDArray[Any]]
 
 

@@ -26,7 +26,7 @@ class Highlighter:
     """Stemming is dear, so only a word that holds the first letters of a stem is analysed."""
 
     def __init__(self, terms: list[Term]) -> None:
-        self.wanted = tuple({f" {term.text}{'' if term.is_prefix else ' '}" for term in terms})
+        self.wanted = tuple({term.needle for term in terms})
         stems = {_roughly(term.text[1:]) for term in terms}
         self.starts = {stem[: 4 if len(stem) > 7 else 3] for stem in stems}
 

@@ -83,7 +83,7 @@ def cosines(table: Table, vector: Vectors, rows: Ints) -> Floats:
             ids, values = pgvector.nearest(state, vector, table.ids[rows], NEAREST)
         else:
             ids, values = _current_scan(state).nearest(state, vector, table.ids[rows], NEAREST)
-        found[table.rows_of(ids)] = values[ids.argsort()]
+        found[table.rows.of(ids)] = values[ids.argsort()]
     return found[rows]
 
 

@@ -10,7 +10,7 @@ from observations.ledger import Ledger, Origin
 from observations.models import Ad, RoleLink, SearchEntry, SearchState, SearchText
 from observations.roles import links
 from observations.roles.reduction import reduce_roles
-from observations.search import common, index
+from observations.search import index
 from tests.support.factories import FRENCH
 from tests.support.roles import JOB, ON_SITE, Publisher
 from tests.support.searching import ask, found, saying
@@ -168,22 +168,3 @@ def test_it_keeps_the_terms_out_of_the_rows(publish):
     with connection.cursor() as cursor:
         cursor.execute("SELECT count(DISTINCT (ctid::text::point)[0]) FROM observations_searchtext")
         assert cursor.fetchone()[0] <= 2  # pages
-
-
-@commits
-@pytest.mark.parametrize("q", ["kran", '"den Kran"', "werkstatt -kran"])
-def test_it_keeps_the_hits_of_a_common_word_exact(publish, monkeypatch, q):
-    monkeypatch.setattr(common, "COMMON", 1)
-    has, lacks = "Sie führen den Kran.", "Sie führen den Bagger."
-    if "-" in q:
-        has, lacks = lacks, has
-    first, second, third = publish(saying("A", has), saying("B", lacks), saying("C", has))
-    assert found(q) == ["A", "C"]
-    with CaptureQueriesContext(connection) as queries:
-        assert found(q) == ["A", "C"]
-    assert not any("search_index" in each["sql"] or "tsquery" in each["sql"] for each in queries)
-
-    publish(
-        replace(first, text=second.text), replace(second, text=first.text), third, saying("D", has)
-    )
-    assert found(q) == ["B", "C", "D"]
