@@ -2,15 +2,18 @@
 
 Times every page and admin list at 50 sources and 2,000 ads, then at 5,000 and 200,000, in a scratch
 store; each list also with a search and with its filters. TEST_DATABASE_URL selects PostgreSQL. It
-must run on this machine, since its CPU time is added.
+must run on this machine, since its CPU time is added. A time is the median of five, and each of a
+search's five is for another word.
 """
 
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from statistics import median
+from uuid import uuid4
 
 import django
 
@@ -23,6 +26,7 @@ from django.contrib.auth.models import User  # noqa: E402
 from django.db import connection  # noqa: E402
 from django.test import Client  # noqa: E402
 
+from observations.models import SearchState  # noqa: E402
 from runs.statistics.rollup import roll_up  # noqa: E402
 from sources.catalog import mirror_registry  # noqa: E402
 from tests.support.crowd import add_crowd, console_pages, narrowed_lists  # noqa: E402
@@ -30,6 +34,14 @@ from tests.support.crowd import add_crowd, console_pages, narrowed_lists  # noqa
 FEW, MANY, ADS_EACH = 50, 5000, 40
 MOST_GROWTH = 3
 TRIES = 5
+SEARCH, ADMIN = "/search/?q=", "/admin/observations/ad/?q="
+# No page asks for one of these, so each is timed when it is first seen.
+NEW_SEARCHES = {
+    "a word of every ad": (SEARCH, "person suchen zuverlässige thun polymechanikerin"),
+    "a word of every ad, in the admin": (ADMIN, "unsere efz gletscherwerk 80 100"),
+    "a prefix of every ad": (SEARCH, "werks* zuverl* glets* polym* pers*"),
+    "a word of no ad": (SEARCH, "trompete klarinette posaune mandoline harfe"),
+}
 
 
 def cpu_clock() -> Callable[[], float]:
@@ -42,23 +54,30 @@ def cpu_clock() -> Callable[[], float]:
     return lambda: time.process_time() + int(counter.read_text().split()[0]) / 1e9
 
 
-def milliseconds(work: Callable[[], object]) -> float:
+def milliseconds(tries: Iterable[Callable[[], object]]) -> float:
     clock, times = cpu_clock(), []
-    for _ in range(TRIES):
+    for work in tries:
         started = clock()
         work()
         times.append(clock() - started)
-    return 1000 * min(times)
+    return 1000 * median(times)
 
 
 def time_pages(client: Client) -> dict[str, float]:
+    def get(path: str) -> None:
+        assert client.get(path).status_code == 200, path
+
     if connection.vendor != "sqlite":
         connection.cursor().execute("ANALYZE")  # as autovacuum would have by now
-    times = {}
+    SearchState.objects.update(epoch=uuid4())  # search forgets all, and loads as a new process does
+    print(f"Loading search, once: {milliseconds([partial(get, SEARCH)]):.0f} ms", flush=True)
+    paths = {
+        f"first search for {name}": [page + word for word in words.split()]
+        for name, (page, words) in NEW_SEARCHES.items()
+    }
     for name, path in (console_pages() | narrowed_lists(client)).items():
-        assert client.get(path).status_code == 200, path
-        times[name] = milliseconds(partial(client.get, path))
-    return times
+        paths[name] = [path] * TRIES
+    return {name: milliseconds(partial(get, path) for path in paths[name]) for name in paths}
 
 
 def main(many: int) -> int:
@@ -73,7 +92,7 @@ def main(many: int) -> int:
     print(f"{'page':64} {FEW:>8} {many:>8} sources")
     for name in sorted(ratios, key=ratios.__getitem__):
         print(f"{name:64} {small[name]:5.0f} ms {large[name]:5.0f} ms {ratios[name]:5.1f}x")
-    print(f"Summing up, in the background: {milliseconds(roll_up):.0f} ms")
+    print(f"Summing up, in the background: {milliseconds([roll_up] * TRIES):.0f} ms")
     return max(ratios.values()) > MOST_GROWTH
 
 
