@@ -132,9 +132,8 @@ def _occupations_in(text: str) -> dict[str, str]:
 
 def _by_skills(table: Table, rows: Ints, skills: list[str]) -> tuple[Overlap, Floats]:
     column, overlap = table.texts["skills"], Overlap(len(rows))
-    codes = np.arange(len(column.names()))
-    for skill in filter(column.values.by_text.__contains__, skills):
-        having = column.has(codes == column.values.by_text[skill], rows)
+    for skill in skills:
+        having = column.where(skill.__eq__, rows)
         overlap.add(skill, having, _rarity(having))
     # An ad's list is a wish list: half of it is a good fit.
     return overlap, overlap.scores(column.of_sets(_count)[column.rows[rows]] / 2)
@@ -153,7 +152,7 @@ def _by_title(table: Table, rows: Ints, text: str) -> tuple[Overlap, Floats]:
 def _by_occupation(table: Table, rows: Ints, groups: dict[str, str]) -> tuple[Overlap, Floats]:
     column, overlap = table.texts["occupation"], Overlap(len(rows))
     for code, label in groups.items():
-        overlap.add(label, column.has([name == code for name in column.names()], rows))
+        overlap.add(label, column.where(code.__eq__, rows))
     return overlap, overlap.scores()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -17,6 +17,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 T = TypeVar("T")
+
+FEW_CODES = 6  # comparing with each of so few is quicker than a look-up
 
 
 class Codes:
@@ -117,18 +119,29 @@ class Column:
         """By the codes in `rows`. For a fact with one value, that saves taking the sets apart."""
         return self._derived.setdefault(derive, Derived(self.sets.texts, derive)).as_array()
 
-    def has(self, wanted: Sequence[bool] | Mask, rows: Ints) -> Mask:
-        """Which of the rows have a value that is wanted. `wanted` goes with `names()`."""
-        if not (wanted := np.asarray(wanted, bool)).any():
+    def where(self, is_wanted: Callable[[str], bool], rows: Ints) -> Mask:
+        return self.has(list(compress(count(), map(is_wanted, self.names()))), rows)
+
+    def has(self, codes: Sequence[int] | Ints, rows: Ints) -> Mask:
+        """Which of the rows have one of these values. A code is a place in `names()`."""
+        if not len(codes):
             return np.zeros(len(rows), bool)
+        self.names()  # takes new sets apart
         sets = np.zeros(len(self._starts), bool)
-        if len(rows) * 8 < len(sets):
-            owners, codes = self.pairs(rows)
-            sets[self.rows[owners[wanted[codes]]]] = True
+        if len(rows) * 32 < len(sets):
+            owners, theirs = self.pairs(rows)
+            sets[self.rows[owners[self._is_one_of(theirs, codes)]]] = True
         else:
-            at = np.flatnonzero(wanted.take(self._members))
+            at = np.flatnonzero(self._is_one_of(self._members, codes))
             sets[self._starts.searchsorted(at, "right") - 1] = True
         return sets.take(self.rows[rows])
+
+    def _is_one_of(self, members: Ints, codes: Sequence[int] | Ints) -> Mask:
+        if len(codes) <= FEW_CODES:
+            return np.asarray(np.any([members == int(code) for code in codes], axis=0))
+        wanted = np.zeros(len(self.values), bool)
+        wanted[codes] = True
+        return wanted.take(members)
 
     def count(self, rows: Ints) -> Ints:
         """How many of the rows have each value."""

@@ -1,6 +1,5 @@
 """The text index. An engine only says which entries have some terms; all else is shared."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,13 +10,16 @@ from observations.search.expressions import AllOf, Expression, Term
 TEXTS = "observations_searchtext"
 
 
-class Engine(ABC):
+class Engine:
     SCHEMA: tuple[str, ...]
     AND: str
     OR: str
     TERM: str
     PREFIX: str
     MATCHES: str  # the rows that have an expression
+    ID: str  # of such a row's entry
+    HOLDING: str  # the ids of those that also hold a sequence
+    JOINED: str  # all ids as one text
 
     def __init__(self, using: str) -> None:
         self.connection = connections[using]
@@ -35,10 +37,19 @@ class Engine(ABC):
         sql = f"SELECT EXISTS (SELECT 1 FROM {self.MATCHES})"
         return bool(self._fetch(sql, [self._written(expression)]))
 
-    def find(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> str:
+    def find(self, expression: Expression) -> str:
         """The entries' ids, with commas: one value comes back far faster than a row for each."""
-        sql = self._select(len(holding_one_of))
-        return self._fetch(sql, [self._written(expression), *holding_one_of]) or ""
+        return self._ids(f"SELECT {self.ID} AS id FROM {self.MATCHES}", [self._written(expression)])
+
+    def find_holding(self, sequences: Sequence[str], *also: Expression) -> str:
+        """No index knows the order of terms, so each entry with those of a sequence is read."""
+        parameters = []
+        for sequence in sequences:
+            parameters += [self._written(AllOf((*map(Term, sequence.split()), *also))), sequence]
+        return self._ids(" UNION ALL ".join([self.HOLDING] * len(sequences)), parameters)
+
+    def _ids(self, hits: str, parameters: list[str]) -> str:
+        return self._fetch(f"SELECT {self.JOINED} FROM ({hits}) AS hit", parameters) or ""
 
     def _written(self, expression: Expression) -> str:
         if isinstance(expression, Term):
@@ -51,9 +62,6 @@ class Engine(ABC):
         with self.connection.cursor() as cursor:
             cursor.execute(sql, parameters)
             return cursor.fetchone()[0]
-
-    @abstractmethod
-    def _select(self, sequences: int) -> str: ...
 
 
 class SQLite(Engine):
@@ -76,7 +84,11 @@ class SQLite(Engine):
         _TRIGGER.format("update", _REMOVE + _ADD),
     )
     AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
-    MATCHES = "search_index(%s)"
+    MATCHES, ID, JOINED = "search_index(%s)", "rowid", "group_concat(id)"
+    HOLDING = (
+        f"SELECT entry_id AS id FROM {MATCHES} CROSS JOIN {TEXTS} AS text"
+        " ON entry_id = search_index.rowid WHERE instr(text.terms, %s) > 0"
+    )
 
     def install(self) -> None:
         """A new index takes in the rows that are there, as after a restore."""
@@ -86,15 +98,6 @@ class SQLite(Engine):
             if TEXTS in tables and "search_index" not in tables:
                 texts = f"SELECT entry_id, terms FROM {TEXTS}"
                 cursor.execute(f"INSERT INTO search_index (rowid, terms) {texts}")
-
-    def _select(self, sequences: int) -> str:
-        if not sequences:
-            return f"SELECT group_concat(rowid) FROM {self.MATCHES}"
-        return (
-            f"SELECT group_concat(entry_id) FROM (SELECT rowid AS id FROM {self.MATCHES}) AS hit"
-            f" CROSS JOIN {TEXTS} ON entry_id = hit.id"
-            f" WHERE {_holds(f'instr({TEXTS}.terms, %s) > 0', sequences)}"
-        )
 
 
 class PostgreSQL(Engine):
@@ -109,6 +112,8 @@ class PostgreSQL(Engine):
     )
     AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
     MATCHES = f"{TEXTS} WHERE terms::tsvector @@ %s::tsquery"
+    ID, JOINED = "entry_id", "string_agg(id::text, ',')"
+    HOLDING = f"SELECT entry_id AS id FROM {MATCHES} AND strpos(terms, %s) > 0"
 
     def __init__(self, using: str) -> None:
         super().__init__(using)
@@ -118,13 +123,6 @@ class PostgreSQL(Engine):
 
     def stored(self, terms: str) -> str:
         return terms.ljust(2000) if self.is_genuine else terms
-
-    def _select(self, sequences: int) -> str:
-        ids = "SELECT string_agg(entry_id::text, ',') FROM"
-        if not sequences:
-            return f"{ids} {self.MATCHES}"
-        unpacked_once = f"SELECT entry_id, terms || '' AS terms FROM {self.MATCHES} OFFSET 0"
-        return f"{ids} ({unpacked_once}) AS hit WHERE {_holds('strpos(terms, %s) > 0', sequences)}"
 
     def _fetch(self, sql: str, parameters: list[str]) -> Any:
         # The planner does not know that checking a row costs a thousand times a step in the index.
@@ -137,10 +135,6 @@ class PostgreSQL(Engine):
             while cursor.description is None:
                 cursor.nextset()
             return cursor.fetchone()[0]
-
-
-def _holds(test: str, sequences: int) -> str:
-    return f"({' OR '.join([test] * sequences)})"
 
 
 def engine(using: str = "default") -> Engine:

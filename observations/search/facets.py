@@ -69,7 +69,7 @@ class Counter:
         column = self.table.texts["currency"]
         pay = self.table.numbers["salary_max"][self._rows]
         for currency, _, _ in list(self._values("currency"))[:4]:
-            is_paid_in = column.has([name == currency for name in column.names()], self._rows)
+            is_paid_in = column.where(currency.__eq__, self._rows)
             for least in SALARIES:
                 label = f"{currency} {least:,} or more" if least else f"Stated in {currency}"
                 yield f"{currency} {least}", label, self._count(is_paid_in & (pay >= least))

@@ -1,8 +1,8 @@
 """Each filter as a test of the table's rows."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Iterator
+from itertools import compress, count
 
 import numpy as np
 
@@ -23,9 +23,12 @@ def passes(table: Table, filters: Filters, rows: Ints, now: float) -> Iterator[t
     """For each filter that is set, which of the rows pass it. Raises BadQuery."""
     for name in CODES:
         if codes := getattr(filters, name):
-            yield name, _has(table, name, rows, codes.__contains__)
+            yield name, table.texts[name].where(codes.__contains__, rows)
     if groups := tuple(filters.occupation):
-        yield "occupation", _has(table, "occupation", rows, lambda isco: isco.startswith(groups))
+        yield (
+            "occupation",
+            table.texts["occupation"].where(lambda isco: isco.startswith(groups), rows),
+        )
     if filters.skills:
         each = [named(table, "skills", rows, [skill]) for skill in filters.skills]
         yield "all skills", np.logical_and.reduce(each)
@@ -34,7 +37,7 @@ def passes(table: Table, filters: Filters, rows: Ints, now: float) -> Iterator[t
     if filters.company:
         yield "company", named(table, "company", rows, _with_short_forms(filters.company))
     if filters.source:
-        yield "source", _has(table, "source", rows, _source_ids(filters.source).__contains__)
+        yield "source", table.texts["source"].where(_source_ids(filters.source).__contains__, rows)
     if filters.workload:
         yield "workload", has_workload(table, rows, filters.workload)
     if filters.salary:
@@ -53,7 +56,7 @@ def has_workload(table: Table, rows: Ints, typed: str) -> Mask:
 
 def has_salary(table: Table, rows: Ints, typed: str) -> Mask:
     currency, low, high = salary_range(typed)
-    is_paid_in = _has(table, "currency", rows, currency.__eq__)
+    is_paid_in = table.texts["currency"].where(currency.__eq__, rows)
     return is_paid_in & _overlaps(table, "salary", rows, low, high)
 
 
@@ -63,7 +66,8 @@ def is_younger(table: Table, rows: Ints, days: int, now: float) -> Mask:
 
 def named(table: Table, name: str, rows: Ints, wanted: list[str]) -> Mask:
     column, keys = table.texts[name], set(map(name_key, wanted))
-    return column.has([key in keys for key in column.derived(name_key).all()], rows)
+    known = column.derived(name_key).all()
+    return column.has(list(compress(count(), map(keys.__contains__, known))), rows)
 
 
 def first_spellings(column: Column) -> Ints:
@@ -74,11 +78,6 @@ def first_spellings(column: Column) -> Ints:
 
 def name_key(name: str) -> str:
     return without_typed_umlauts(" ".join(words(name))) or name
-
-
-def _has(table: Table, name: str, rows: Ints, is_wanted: Callable[[str], bool]) -> Mask:
-    column = table.texts[name]
-    return column.has(list(map(is_wanted, column.names())), rows)
 
 
 def _overlaps(table: Table, name: str, rows: Ints, low: float, high: float) -> Mask:
@@ -110,7 +109,7 @@ def _is_near(table: Table, rows: Ints, place: str, kilometres: float) -> Mask:
     haversine = (
         np.sin((lats - lat) / 2) ** 2 + np.cos(lat) * np.cos(lats) * np.sin((lons - lon) / 2) ** 2
     )
-    return column.has(haversine <= np.sin(kilometres / EARTH_RADIUS / 2) ** 2, rows)
+    return column.has(np.flatnonzero(haversine <= np.sin(kilometres / EARTH_RADIUS / 2) ** 2), rows)
 
 
 def _spot(text: str) -> list[float]:

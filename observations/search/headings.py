@@ -22,20 +22,21 @@ def in_field(table: Table, wishes: Sequence[Wish], field: Field, rows: Ints) -> 
 def _having(column: Column, expression: Expression, rows: Ints) -> Mask:
     if isinstance(expression, AllOf):
         return np.asarray(np.all([_having(column, p, rows) for p in expression.parts], axis=0))
-    wanted, found = np.zeros(len(column.names()), bool), np.zeros(len(rows), bool)
+    codes, found = list[int](), np.zeros(len(rows), bool)
     for part in expression.parts if isinstance(expression, AnyOf) else [expression]:
         if isinstance(part, Term):
-            wanted[_codes(column, part)] = True
+            codes += _codes(column, part)
         else:
             found |= _having(column, part, rows)
-    return found | column.has(wanted, rows)
+    return found | column.has(codes, rows)
 
 
 def _codes(column: Column, term: Term) -> list[int]:
+    names = column.names()
     if not term.is_prefix:
         code = column.values.by_text.get(term.text)
         return [] if code is None else [code]
-    names, starts = column.names(), column.derived(_start).as_array()
+    starts = column.derived(_start).as_array()
     alike = np.flatnonzero(starts == _start(term.text)).tolist() if names else []
     return [code for code in alike if names[code].startswith(term.text)]
 

@@ -56,13 +56,12 @@ class TextMatch:
 
     def _having(self, wish: Wish, among: Mask | None = None) -> Mask:
         """`among` are rows with the wanted words. Outside them, the answer may be incomplete."""
-        postings, words = self.table.postings, expression_of(wish)
+        postings = self.table.postings
         if not wish.is_phrase:
-            return self._once(postings.having, words)
+            return self._once(postings.having, expression_of(wish))
         if among is None or not self.wishes or np.count_nonzero(among) >= COMMON:
-            return postings.holding(sequences_of(wish), words)
-        narrowed = AllOf((words, self._everything()))
-        return self._once(postings.from_engine, narrowed, sequences_of(wish))
+            return postings.holding(sequences_of(wish))
+        return self._once(postings.holding_among, sequences_of(wish), self._everything())
 
     def _once(self, look_up: Callable[..., Mask], *question: Hashable) -> Mask:
         answers = self.table.answers

@@ -43,17 +43,15 @@ class Postings:
             found.append(self._having_rarer(type(expression)(others)))
         return reduce(np.logical_and if isinstance(expression, AllOf) else np.logical_or, found)
 
-    def holding(self, sequences: Needles, words: Expression) -> Mask:
-        """For a phrase, of which the engine must read each entry that has the words."""
+    def holding(self, sequences: Needles) -> Mask:
+        """For a phrase."""
         if sequences not in self._asked:
-            self._keep(sequences, self.from_engine(words, sequences))
+            self._keep(sequences, self._mask(engine().find_holding(sequences)))
         return self._asked.rows(sequences, len(self._rows))
 
-    def from_engine(self, expression: Expression, holding_one_of: Sequence[str] = ()) -> Mask:
-        ids = engine().find(expression, holding_one_of)
-        found = np.zeros(len(self._rows), bool)
-        found[self._rows.of(np.fromstring(ids, np.intp, sep=","))] = True
-        return found
+    def holding_among(self, sequences: Needles, few: Expression) -> Mask:
+        """For a phrase in the rows that have an expression, so that the engine reads no other."""
+        return self._mask(engine().find_holding(sequences, few))
 
     def put(self, at: Ints, texts: Sequence[str | None]) -> None:
         for bitmaps in (self._surveyed, self._asked):
@@ -88,12 +86,17 @@ class Postings:
             expression = expression.parts[0]
         terms = tuple(terms_of(expression))
         if expression != AnyOf(terms):
-            return self.from_engine(expression)
+            return self._mask(engine().find(expression))
         needles = tuple(term.needle for term in terms)
         if needles in self._asked:
             return self._asked.rows(needles, len(self._rows))
-        if np.count_nonzero(found := self.from_engine(expression)) >= COMMON:
+        if np.count_nonzero(found := self._mask(engine().find(expression))) >= COMMON:
             self._keep(needles, found)
+        return found
+
+    def _mask(self, ids: str) -> Mask:
+        found = np.zeros(len(self._rows), bool)
+        found[self._rows.of(np.fromstring(ids, np.intp, sep=","))] = True
         return found
 
     def _keep(self, needles: Needles, found: Mask) -> None:

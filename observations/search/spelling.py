@@ -1,6 +1,6 @@
 """The word that was probably meant: of a title, company, town or skill, or of an ad's prose."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
@@ -20,27 +20,29 @@ SHORTEST = 5
 SHORTEST_IN_PROSE = 6
 SHORTEST_WITH_TWO_SLIPS = 8
 
+Uses = defaultdict[int, Counter[str]]  # by length, so that a typo meets only words of about its own
+
 
 class Vocabulary:
     """How often each word is used. It is read when a typo first needs it, and then kept up."""
 
     def __init__(self) -> None:
-        self._headings: Counter[str] = Counter()
-        self._prose: Counter[str] = Counter()
+        self._headings: Uses = defaultdict(Counter)
+        self._prose: Uses = defaultdict(Counter)
         self._read = dict.fromkeys(COLUMNS, 0)
         self._last_entry = 0
 
-    def of_headings(self, table: Table) -> Counter[str]:
+    def of_headings(self, table: Table) -> Uses:
         for name in COLUMNS:
             texts = table.texts[name].names()
             _count(texts[self._read[name] :], self._headings)
             self._read[name] = len(texts)
         return self._headings
 
-    def of_prose(self, table: Table) -> Counter[str]:
+    def of_prose(self, table: Table) -> Uses:
         if (newest := int(table.ids.max(initial=0))) > self._last_entry:
-            if len(self._prose) > MOST_PROSE_WORDS:
-                self._prose, self._last_entry = Counter(), 0
+            if sum(map(len, self._prose.values())) > MOST_PROSE_WORDS:
+                self._prose, self._last_entry = defaultdict(Counter), 0
             entries = SearchEntry.objects.filter(id__gt=self._last_entry).order_by("-id")
             texts = entries.values_list("ad__fields__description__cell", flat=True)
             _count(filter(None, texts[:NEWEST_ADS]), self._prose)
@@ -68,20 +70,21 @@ def as_meant(typed: str, corrections: Mapping[str, str]) -> str:
     return WORD.sub(lambda word: corrections.get(fold(word[0]), word[0]), typed)
 
 
-def _near(word: str, uses: Counter[str], slips: int) -> list[str]:
+def _near(word: str, uses: Uses, slips: int) -> list[str]:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
-    near = extract(word, list(uses), scorer=OSA.distance, score_cutoff=slips, limit=None)
+    alike = list(chain(*(uses[len(word) + more] for more in range(-slips, slips + 1))))
+    near = extract(word, alike, scorer=OSA.distance, score_cutoff=slips, limit=None)
     found = [known for known, distance, _ in near if distance == slips]
-    return sorted(found, key=lambda known: (-uses[known], known))[:3]
+    return sorted(found, key=lambda known: (-uses[len(known)][known], known))[:3]
 
 
-def _count(texts: Iterable[str], uses: Counter[str]) -> None:
+def _count(texts: Iterable[str], uses: Uses) -> None:
     for spelling, times in Counter(chain.from_iterable(map(str.split, texts))).items():
         for word in filter(str.isalpha, words(spelling.rstrip(PUNCTUATION))):
             for known in (word, *split(word)):
-                uses[known] += times
+                uses[len(known)][known] += times
 
 
 @cache
