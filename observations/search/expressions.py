@@ -52,7 +52,7 @@ Expression = Term | AllOf | AnyOf
 
 
 def expression_of(wish: Wish, field: Field = Field.TEXT) -> Expression:
-    """For a phrase these are the candidates; `sequences_of` tells which of them have it."""
+    """For a phrase, its words in any order; `sequences_of` has them in a row."""
     *first, last = wish.words
     parts = [_word(word, field) for word in first]
     return AllOf((*parts, _prefix(last, field) if wish.is_prefix else _word(last, field)))

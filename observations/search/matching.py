@@ -8,7 +8,6 @@ import numpy as np
 from observations.search.columns import Ints, Mask
 from observations.search.engines import engine
 from observations.search.expressions import AllOf, AnyOf, expression_of, sequences_of
-from observations.search.postings import COMMON
 from observations.search.query import BadQuery
 from observations.search.spelling import near_words
 from observations.search.syntax import Wish, parse
@@ -48,6 +47,8 @@ class TextMatch:
     def _wanted(self) -> Mask:
         if not self.parsed.wanted:
             return np.full(len(self.table.ids), not self.parsed.is_void)
+        if len(self.wishes) == 1:
+            return self._having(self.wishes[0])
         found = self._once(self.table.postings.having, self._everything())
         for choices in self.parsed.wanted:
             if any(wish.is_phrase for wish in choices):
@@ -56,12 +57,16 @@ class TextMatch:
 
     def _having(self, wish: Wish, among: Mask | None = None) -> Mask:
         """`among` are rows with the wanted words. Outside them, the answer may be incomplete."""
-        postings = self.table.postings
         if not wish.is_phrase:
-            return self._once(postings.having, expression_of(wish))
-        if among is None or not self.wishes or np.count_nonzero(among) >= COMMON:
-            return postings.holding(sequences_of(wish))
-        return self._once(postings.holding_among, sequences_of(wish), self._everything())
+            return self._having_words(wish)
+        postings, sequences = self.table.postings, sequences_of(wish)
+        # The answer for all rows is kept, which is worth reading twice as many.
+        if among is not None and self.wishes and self._having_words(wish).sum() > 2 * among.sum():
+            return self._once(postings.holding_among, sequences, self._everything())
+        return postings.holding(sequences)
+
+    def _having_words(self, wish: Wish) -> Mask:
+        return self._once(self.table.postings.having, expression_of(wish))
 
     def _once(self, look_up: Callable[..., Mask], *question: Hashable) -> Mask:
         answers = self.table.answers

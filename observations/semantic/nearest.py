@@ -76,14 +76,14 @@ def cosines(table: Table, vector: Vectors, rows: Ints) -> Floats:
     """For each of the rows; 0 for all but the nearest. The caller holds the table."""
     found = np.zeros(len(table.ids))
     state = VectorState.objects.filter(model=required_model(), dimensions__gt=0).first()
-    if state and len(vector) != state.dimensions:
+    if state is None:
+        return found[rows]
+    if len(vector) != state.dimensions:
         raise Unavailable(f"{state.model} is no longer the model that embedded the ads.")
-    if state:
-        if pgvector.is_in_use() and not pgvector.is_behind():
-            ids, values = pgvector.nearest(state, vector, table.ids[rows], NEAREST)
-        else:
-            ids, values = _current_scan(state).nearest(state, vector, table.ids[rows], NEAREST)
-        found[table.rows.of(ids)] = values[ids.argsort()]
+    is_indexed = pgvector.is_in_use() and not pgvector.is_behind()
+    nearest = pgvector.nearest if is_indexed else _current_scan(state).nearest
+    ids, values = nearest(state, vector, table.ids[rows], NEAREST)
+    found[table.rows.of(ids)] = values[ids.argsort()]
     return found[rows]
 
 

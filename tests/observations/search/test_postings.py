@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from observations.erasure import erase_job
 from observations.models import Job
-from observations.search import matching, postings, table
+from observations.search import postings, table
 from observations.search.bitmaps import Bitmaps
 from tests.support.searching import ask, found, saying
 
@@ -21,7 +21,6 @@ CRANE, DIGGER = "Sie führen den grossen Kran.", "Sie führen den grossen Bagger
 def two_hits_are_common(monkeypatch, settings, tmp_path):
     settings.HOME = tmp_path
     monkeypatch.setattr(postings, "COMMON", 2)
-    monkeypatch.setattr(matching, "COMMON", 2)
 
 
 def restart():
@@ -96,6 +95,15 @@ def test_it_keeps_long_answers_exact_through_changes(publish, monkeypatch, q):
     publish(*swapped, third, saying("D", CRANE))
 
     assert found(q) == ["B", "C", "D"]
+
+
+def test_it_finds_a_common_phrase_beside_a_rare_word(publish):
+    cranes = [saying(title, CRANE) for title in ("Maler", "Koch", "Maurer", "Gipser")]
+    publish(*cranes, saying("Maler EFZ", "Sie führen den Kran, den grossen."))
+
+    assert found('maler "grossen Kran"') == ["Maler"]
+    assert found('maler -"grossen Kran"') == ["Maler EFZ"]
+    assert len(found('"grossen Kran"')) == 4
 
 
 def test_it_keeps_no_term_of_an_erased_ad(publish, tmp_path):
