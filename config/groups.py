@@ -2,8 +2,9 @@
 
 from django.contrib.auth.models import Group, Permission
 
+from config.apps import SHARED_APPS
+
 VIEWERS, OPERATORS = "Viewers", "Operators"
-SHARED_APPS = ("runs", "observations", "sources", "scraping")
 
 
 def install_groups() -> None:

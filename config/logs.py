@@ -11,9 +11,9 @@ import threading
 from datetime import UTC, datetime
 from typing import Any
 
+from config.apps import OUR_APPS
 from config.redaction import redact
 
-OURS = ("config", "runs", "observations", "sources", "scraping")
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -26,7 +26,7 @@ def logging_settings(form: str, level: str) -> dict[str, Any]:
         # Libraries stay at WARNING: below it they tell each URL and header, which may be private.
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
-            **{name: {"level": level.upper()} for name in OURS},
+            **{name: {"level": level.upper()} for name in OUR_APPS},
             "django.request": {"level": "ERROR"},  # a 4xx is the caller's mistake
             "httpx": {"level": "WARNING"},
             "_granian": {"handlers": [], "propagate": True},

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from config import look
+from config.apps import OUR_APPS
 from config.environment import read_environment
 from config.home import prepare_home
 from config.logs import logging_settings
@@ -39,11 +40,7 @@ API_RATE = env.JOBCACHE_API_RATE
 KEEP_DAYS, KEEP_EVIDENCE_DAYS = env.JOBCACHE_KEEP_DAYS, env.JOBCACHE_KEEP_EVIDENCE_DAYS
 
 INSTALLED_APPS = [
-    "config",
-    "runs",
-    "observations",
-    "sources",
-    "scraping",
+    *OUR_APPS,
     "unfold",
     # config.urls loads the admin modules, so that commands start without them.
     "django.contrib.admin.apps.SimpleAdminConfig",

@@ -17,6 +17,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from config.apps import OUR_APPS
 from config.locks import home_lock, store_lock
 from observations.files import drafted
 from runs.models import Node, Session
@@ -67,8 +68,7 @@ def _shipped_migrations() -> Migrations:
 
 def _applied_migrations(shipped: Migrations) -> Migrations:
     applied = set(MigrationRecorder(connection).applied_migrations())
-    ours = {"config", "runs", "observations", "sources", "scraping"}
-    if any(app in ours for app, _ in applied - shipped):
+    if any(app in OUR_APPS for app, _ in applied - shipped):
         raise CommandError("The store was written by a newer JobCache. Upgrade this one.")
     return applied
 

@@ -651,6 +651,7 @@ class Migration(migrations.Migration):
                             ("confirmed", "Confirmed"),
                             ("refuted", "Refuted"),
                             ("edited", "The site had changed"),
+                            ("unseen", "Nobody else saw it"),
                             ("unclear", "Unclear"),
                         ],
                         max_length=10,

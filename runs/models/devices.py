@@ -142,6 +142,7 @@ class Verification(models.Model):
         CONFIRMED = "confirmed"
         REFUTED = "refuted"
         EDITED = "edited", "The site had changed"
+        UNSEEN = "unseen", "Nobody else saw it"
         UNCLEAR = "unclear"
 
     device = models.ForeignKey(Device, models.CASCADE, related_name="verifications")

@@ -18,8 +18,7 @@ CHECKS_AFTER_A_DOUBT = 5
 AUTOMATIC = "the broker"
 
 # An invented ad that the device takes back looks like an edit between two reads, but that is rare.
-UNSEEN = "Nobody else has seen the ads that it had reported."
-UNSEEN_TO_DEMOTE, RECENT_VERDICTS = 3, 20
+UNSEEN_HABIT, RECENT_VERDICTS = 3, 20
 
 
 def settle(
@@ -43,17 +42,16 @@ def settle(
         Alert.objects.create(text=text, source=verification.source)
 
 
-def settle_as_unseen(verification: Verification, verdict: str, detail: str) -> None:
-    """One such case proves nothing and costs nothing. A habit puts the device back on probation."""
-    settle(verification, verdict, f"{detail} {UNSEEN}")
-    device = _locked(verification.device_id)
+def settle_as_unseen(verification: Verification, detail: str) -> None:
+    """It may have been a real edit, so it costs no trust. A habit is watched, and reported."""
+    settle(verification, Verdict.UNSEEN, detail)
+    device = verification.device
     recent = device.verifications.exclude(settled_at=None).order_by("-pk")[:RECENT_VERDICTS]
-    unseen = sum(case.detail.endswith(UNSEEN) for case in recent)
-    if device.state == State.TRUSTED and unseen >= UNSEEN_TO_DEMOTE:
-        device.state, device.trust = State.PROBATION, 0
-        device.save(update_fields=["state", "trust"])
-        record(AUTOMATIC, "put device on probation", device)
-        text = f"The device {device} is back on probation: it keeps reporting ads that nobody sees."
+    unseen = sum(case.verdict == Verdict.UNSEEN for case in recent)
+    if unseen >= UNSEEN_HABIT:
+        doubt(device.pk, CHECKS_AFTER_A_LIE)
+    if unseen == UNSEEN_HABIT:
+        text = f"The device {device} keeps reporting ads that nobody else sees. Check on it."
         Alert.objects.create(text=text, source=verification.source)
 
 

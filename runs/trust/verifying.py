@@ -109,7 +109,7 @@ def _let_pass(verification: Verification, file: File, verdict: str, detail: str)
     """The device no longer says what it said at first, so no lie can be proved."""
     reported = file.said.spelt_out
     if len(reported & file.disputed) > USUAL_CHURN * len(reported):
-        standing.settle_as_unseen(verification, verdict, detail)
+        standing.settle_as_unseen(verification, detail)
     else:
         standing.settle(verification, verdict, detail)
 

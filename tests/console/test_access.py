@@ -9,7 +9,8 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 from django.urls import get_resolver
 
-from config.groups import SHARED_APPS, VIEWERS
+from config.apps import SHARED_APPS
+from config.groups import VIEWERS
 from config.models import ApiToken
 from observations.models import Ad, Read
 from sources.models import Binding, JobSource, OperatorAction, Suggestion

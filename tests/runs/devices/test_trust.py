@@ -115,7 +115,7 @@ def test_it_costs_no_trust_when_the_employer_edits(
         board.pop() if turn == 1 else board.extend(jobs(1))
     drain(device, local)
     assert "refuted" not in verdicts()
-    assert "edited" in verdicts()
+    assert {"edited", "unseen"} & set(verdicts())
     assert (device.row.trust, device.row.may_work) == (before, True)
 
 
@@ -126,18 +126,18 @@ def test_it_costs_no_trust_when_an_edit_is_taken_back(internet, board, local, re
     reread(device)
     board[0].title = title
     drain(device, local)
-    assert (verdicts(), device.row.trust) == (["edited"], standing.MOST_TRUST)
+    assert (verdicts(), device.row.trust) == (["unseen"], standing.MOST_TRUST)
     assert Ad.objects.filter(fields__title__cell=title).exists()
 
 
 @pytest.mark.parametrize("when_asked_again", ["recants", "stays silent"])
-def test_it_puts_back_on_probation_a_device_that_keeps_inventing_edits(
+def test_it_watches_and_reports_a_device_that_keeps_inventing_edits(
     jobcache, internet, board, local, reread, settings, clock, when_asked_again
 ):
     settings.SPOT_CHECKS = 1
     liar = Remote(internet)
-    for turn in range(standing.UNSEEN_TO_DEMOTE):
-        assert (liar.row.state, liar.row.trust) == ("trusted", standing.MOST_TRUST)
+    for turn in range(standing.UNSEEN_HABIT):
+        assert not Alert.objects.exists()
         board[0].title = f"Leiterin Werkstatt {turn}"
         liar.tamper = retitle_with_new_payloads
         reread(liar)
@@ -147,22 +147,25 @@ def test_it_puts_back_on_probation_a_device_that_keeps_inventing_edits(
             clock.shift(RESERVED_FOR)
             drain(local)
         drain(liar, local)
-    assert (liar.row.state, liar.row.trust) == ("probation", 0)
-    assert "garage is back on probation" in Alert.objects.get().text
+    assert (liar.row.trust, liar.row.checks_owed) == (
+        standing.MOST_TRUST,
+        standing.CHECKS_AFTER_A_LIE,
+    )
+    assert "garage keeps reporting ads that nobody else sees" in Alert.objects.get().text
     assert jobcache.titles() == sorted(job.title for job in board)
 
 
-def test_it_keeps_trusting_a_device_on_a_large_board_that_always_changes(
+def test_it_suspects_no_device_on_a_large_board_that_always_changes(
     internet, board, local, reread, settings
 ):
     settings.SPOT_CHECKS = 1
     device = Remote(internet)
-    for _ in range(standing.UNSEEN_TO_DEMOTE):
+    for _ in range(standing.UNSEEN_HABIT):
         board.extend(jobs(12))
         reread(device)
         board[-1].title = "Leiterin Werkstatt"
         drain(device, local)
-    assert verdicts() == ["edited"] * standing.UNSEEN_TO_DEMOTE
+    assert verdicts() == ["edited"] * standing.UNSEEN_HABIT
     assert (device.row.state, device.row.trust) == ("trusted", standing.MOST_TRUST)
 
 
