@@ -13,6 +13,7 @@ from scraping.normalize.posting import Place, Posting
 from scraping.normalize.text import clean_line
 
 MAX_PLACES = 200
+SWISS = frozenset({"CH"})
 
 
 def place_claims(posting: Posting, ad: Ad, is_remote: bool) -> dict[str, Claim[Any]]:
@@ -20,7 +21,7 @@ def place_claims(posting: Posting, ad: Ad, is_remote: bool) -> dict[str, Claim[A
     regions = [name for stated in posting.applicant_regions for name in _stated_regions(stated)]
     for place, spots in _read_all(posting.places[:MAX_PLACES], ad):
         for spot in spots:
-            if spot.is_wide and (spot.remote or is_remote):
+            if _is_a_residence(spot, is_remote):
                 regions.append(_region_name(spot))
             else:
                 locations.append(_location(spot, place if len(spots) == 1 else None))
@@ -44,10 +45,14 @@ def find_place(typed: str) -> Location | None:
     typed = clean_line(typed)[:MAX_LENGTH]
     if town_at(typed):
         typed = f"CH-{typed}"
-    spots = read_places(typed, likely=frozenset({"CH"}))
+    spots = read_places(typed, likely=SWISS)
     if len(spots) != 1 or not (spots[0].town or (spots[0].is_area and spots[0].country)):
         return None
     return _location(spots[0])
+
+
+def _is_a_residence(spot: Spot, is_remote: bool) -> bool:
+    return spot.is_wide and (spot.remote or is_remote)
 
 
 def _read_all(places: list[Place], ad: Ad) -> Iterable[tuple[Place, tuple[Spot, ...]]]:
@@ -77,7 +82,7 @@ def _workplace_in_words(ad: Ad, is_remote: bool) -> Claim[list[Location]] | None
         spots = [
             spot
             for spot in _read_words(statement, ad)
-            if spot.country and not (spot.is_wide and (spot.remote or is_remote))
+            if spot.country and not _is_a_residence(spot, is_remote)
         ]
         if spots:
             return _quoted(statement, _distinct(map(_location, spots)))
@@ -96,7 +101,7 @@ def _workplace_in_tags(ad: Ad, is_remote: bool) -> Claim[list[Location]] | None:
         for label in ad.labels
         # "IT" and "HR" are departments, not Italy and Croatia.
         if not label.name.text and len(label.value.text) > 2 and not label.value.text.isupper()
-        if (spots := read_places(label.value.text, likely=frozenset({"CH"})))
+        if (spots := read_places(label.value.text, likely=SWISS))
         if all(
             prose.is_workplace(spot) or (prose.is_area(spot) and not is_remote) for spot in spots
         )
@@ -124,14 +129,14 @@ def _quoted(statement: prose.Statement, cell: Any) -> Claim[Any]:
 def _stated_regions(stated: Any) -> list[str]:
     text = clean_line(stated)[:MAX_LENGTH]
     if country := gazetteer().country_code(text):
-        return [gazetteer().areas[country, ""].name]
+        return [gazetteer().country_name(country)]
     return [_region_name(spot) for spot in read_places(text)]
 
 
 def _region_name(spot: Spot) -> str:
     if not (spot.is_area and spot.country):
         return spot.zone or spot.name
-    country = gazetteer().areas[spot.country, ""].name
+    country = gazetteer().country_name(spot.country)
     return f"{spot.region.name}, {country}" if spot.region else country
 
 

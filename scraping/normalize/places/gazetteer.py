@@ -16,6 +16,8 @@ EUROPE = frozenset(
 # How much likelier than elsewhere an inhabitant is to be met in the ads that we read.
 NEARNESS = dict.fromkeys(EUROPE, 2.0) | {"CH": 8.0, "LI": 8.0, "US": 1.0, "CA": 1.0, "AU": 1.0}
 FAR_AWAY = 0.3
+# Weights. A lesser town is not believed among unknown words; a greater one outlives a stray code.
+NOTABLE, FAMOUS = 30_000, 400_000
 KM_PER_DEGREE = 111
 
 
@@ -73,6 +75,9 @@ class Gazetteer:
         areas = self.areas_coded.get(written.upper(), []) + named
         return next((area.country for area in areas if not area.code), "")
 
+    def country_name(self, code: str) -> str:
+        return self.areas[code, ""].name
+
     def knows(self, key: str) -> bool:
         return key in self._rows or key in self.areas_named
 
@@ -96,7 +101,20 @@ def _swiss_postcodes() -> dict[str, list[Town]]:
 
 def town_at(swiss_postcode: str) -> Town | None:
     """Villages may share a postcode; it is named after the largest."""
-    return max(_swiss_postcodes().get(swiss_postcode, ()), key=lambda t: t.weight, default=None)
+    towns = _swiss_postcodes().get(swiss_postcode)
+    return largest(towns) if towns else None
+
+
+def largest(towns: list[Town]) -> Town:
+    return max(towns, key=lambda town: town.weight)
+
+
+def is_any_famous(towns: list[Town]) -> bool:
+    return any(town.weight >= FAMOUS for town in towns)
+
+
+def towns_in(areas: list[Area], towns: list[Town]) -> list[Town]:
+    return [town for town in towns if any(map(town.lies_in, areas))]
 
 
 def _town(row: str) -> Town:

@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from scraping.normalize.places.gazetteer import Area, Town
+from scraping.normalize.places.gazetteer import NOTABLE, Area, Town, is_any_famous, towns_in
 from scraping.normalize.places.mentions import Mention
 
 NEARBY_KM = 35
-# Weights. A lesser town is not believed among unknown words; a greater one outlives a stray code.
-NOTABLE, FAMOUS = 30_000, 400_000
 LIST_MARK = re.compile(r"[/&+•·]")
 
 
@@ -39,7 +37,6 @@ def group_mentions(mentions: list[Mention]) -> list[Group]:
     postcode, joiner = "", ""
     town_names = {m.key for m in mentions if m.towns and m.kind == "name"}
     for at, mention in enumerate(mentions):
-        before = mentions[at - 1] if at else None
         if LIST_MARK.search(mention.set_off):
             joiner = joiner or "/"
         group = groups[-1] if groups else None
@@ -66,7 +63,8 @@ def group_mentions(mentions: list[Mention]) -> list[Group]:
             group.postcode = postcode or group.postcode
         elif new := _new_group(mentions, at, first=not groups):
             new.postcode = postcode
-            new.start -= _postcode_width(before, mention) if postcode else 0
+            if postcode and mentions[at - 1].kind == "postcode":
+                new.start = mentions[at - 1].start
             # What trails a whole address is the name of a building: "US, MA, Boston, Alpha".
             new.doubtful |= bool(group and group.confirmed and not joiner and _is_small(new.towns))
             groups.append(new)
@@ -74,10 +72,6 @@ def group_mentions(mentions: list[Mention]) -> list[Group]:
             continue
         postcode, joiner = "", ""
     return groups
-
-
-def _postcode_width(before: Mention | None, mention: Mention) -> int:
-    return mention.start - before.start if before and before.kind == "postcode" else 0
 
 
 def _is_open(group: Group, joiner: str) -> bool:
@@ -88,20 +82,15 @@ def _is_small(towns: list[Town]) -> bool:
     return bool(towns) and all(town.weight < NOTABLE for town in towns)
 
 
-def _is_famous(towns: list[Town]) -> bool:
-    return any(town.weight >= FAMOUS for town in towns)
-
-
 def _new_group(mentions: list[Mention], at: int, first: bool) -> Group | None:
-    mention = mentions[at]
+    if (mention := mentions[at]).kind == "number":
+        return None
     before, after = mentions[at - 1 : at], mentions[at + 1 : at + 2]
     follows_unknown = any(other.kind == "unknown" for other in before)
     leads_unknown = any(other.kind == "unknown" and not other.set_off for other in after)
     among_unknown = leads_unknown or (follows_unknown and not mention.set_off)
     group = Group(mention.start, mention.end, {mention.key}, zone=mention.zone)
     group.after_unknown, group.among_unknown = follows_unknown, among_unknown
-    if mention.kind == "number":
-        return None
     if mention.kind == "code":
         if not mention.set_off and before[0].kind == "postcode":  # "1012 AB Amsterdam"
             return None
@@ -138,7 +127,7 @@ def _joins(group: Group, mention: Mention, joiner: str, beside: bool, rest: list
     if not group.towns or group.doubtful:
         # "US, VT, Zermatt" is not the Zermatt that we know.
         group.has_lost_town = is_lost = (
-            group.confirmed and not (joiner or mention.areas) and not _is_famous(mention.towns)
+            group.confirmed and not (joiner or mention.areas) and not is_any_famous(mention.towns)
         )
         return is_lost
     # After a comma it may be the next of a list, unless the first town needs it.
@@ -150,18 +139,15 @@ def _joins(group: Group, mention: Mention, joiner: str, beside: bool, rest: list
 
 def _leads_on(mention: Mention, rest: list[Mention]) -> bool:
     """In `Switzerland - Zug - Baar`, Zug is the canton."""
-    return (
-        bool(rest)
-        and rest[0].set_off == mention.set_off
-        and any(town.lies_in(area) for town in rest[0].towns for area in mention.areas)
-    )
+    is_next = bool(rest) and rest[0].set_off == mention.set_off
+    return is_next and bool(towns_in(mention.areas, rest[0].towns))
 
 
 def _is_town_in_area(group: Group, mention: Mention) -> bool:
     """`Germany, Berlin`. Not so `Zürich, Winterthur`, where the first is a town itself."""
     if names_a_town(group.towns, group.areas):
         return False
-    towns = [town for town in mention.towns if any(map(town.lies_in, group.areas))]
+    towns = towns_in(group.areas, mention.towns)
     if towns:
         group.towns, group.areas = towns, []
         group.confirmed, group.doubtful = True, False
@@ -171,11 +157,11 @@ def _is_town_in_area(group: Group, mention: Mention) -> bool:
 def names_a_town(towns: list[Town], areas: list[Area]) -> bool:
     """Texas and Mexico are not their small namesakes, but Zürich and Washington are towns."""
     areas = [area for area in areas if not area.is_district]
-    return _is_famous(towns) or any(not areas or any(map(town.lies_in, areas)) for town in towns)
+    return is_any_famous(towns) or bool(towns_in(areas, towns) if areas else towns)
 
 
 def _is_area_around(group: Group, areas: list[Area]) -> bool:
-    towns = [town for town in group.towns if any(map(town.lies_in, areas))]
+    towns = towns_in(areas, group.towns)
     both = [
         max(ours, theirs, key=lambda area: bool(area.code) + area.is_district)
         for ours in group.areas
@@ -206,7 +192,7 @@ def _is_neighbour(group: Group, mention: Mention) -> bool:
 def _outlives(towns: list[Town], coded: list[Area]) -> bool:
     """In `Mumbai, MH` the code is of a region that we lack. In `Bern, NC` it is a US state."""
     is_state = any(area.code and area.country in ("US", "CA") for area in coded)
-    return _is_famous([town for town in towns if not (is_state and town.region)])
+    return is_any_famous([town for town in towns if not (is_state and town.region)])
 
 
 def _overrules(group: Group, mention: Mention, rest: list[Mention]) -> bool:
@@ -225,7 +211,7 @@ def _overrules(group: Group, mention: Mention, rest: list[Mention]) -> bool:
         return False
     # A slip in the region leaves the town in its country: "Basel, Basel-Landschaft".
     at_home = [town for town in group.towns if town.country in countries]
-    if _is_famous(at_home):
+    if is_any_famous(at_home):
         group.towns = at_home
         return True
     group.towns, group.areas, group.has_lost_town = [], mention.areas, True

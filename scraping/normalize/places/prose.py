@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scraping.normalize.ad import Ad
 from scraping.normalize.passage import Passage
-from scraping.normalize.places.groups import NOTABLE
+from scraping.normalize.places.gazetteer import NOTABLE
 from scraping.normalize.places.mentions import mentions_in
 from scraping.normalize.places.reading import Spot
 from scraping.normalize.terms import Terms
@@ -102,8 +102,7 @@ def _statements(body: Passage, pattern: re.Pattern[str], cues: Terms) -> Iterato
 
 def countries_hinted(ad: Ad, choices: frozenset[str]) -> frozenset[str]:
     """Which of these countries the ad shows signs of: CHF, a dialling code, its name."""
-    kinds = {hit.kind for passage in (ad.title, ad.body) for hit in SIGNS.find(passage)}
-    return frozenset(country for country in choices if country in kinds)
+    return choices & {hit.kind for passage in (ad.title, ad.body) for hit in SIGNS.find(passage)}
 
 
 def is_workplace(spot: Spot) -> bool:

@@ -6,8 +6,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from scraping.normalize.places.gazetteer import EUROPE, Area, Town, gazetteer, town_at
-from scraping.normalize.places.groups import FAMOUS, Group, group_mentions, names_a_town
+from scraping.normalize.places.gazetteer import (
+    EUROPE,
+    Area,
+    Town,
+    gazetteer,
+    is_any_famous,
+    largest,
+    town_at,
+)
+from scraping.normalize.places.groups import Group, group_mentions, names_a_town
 from scraping.normalize.places.mentions import Mention, mentions_in
 
 MAX_LENGTH = 1000
@@ -101,14 +109,14 @@ def _settle(group: Group, name: str, country: str, likely: frozenset[str]) -> Sp
         areas_there = [area for area in areas if area.country == country]
         if towns_there or areas_there:
             towns, areas = towns_there, areas_there
-        elif towns and not (group.confirmed or areas) and max(t.weight for t in towns) < FAMOUS:
+        elif towns and not (group.confirmed or areas or is_any_famous(towns)):
             return None if group.doubtful else Spot(name, country=country)
     is_swiss = country == "CH" or any(area.country == "CH" for area in areas)
     if not towns and is_swiss and (town := town_at(group.postcode)):
         return _spot_of(name, town)
     if group.doubtful and not group.confirmed and not (country and towns):
         towns = []
-    if towns and names_a_town(towns, areas):
+    if names_a_town(towns, areas):
         return _among_towns(name, towns, likely)
     return _among_areas(name, areas, group, likely) if areas else None
 
@@ -140,7 +148,7 @@ def _among_towns(name: str, towns: list[Town], likely: frozenset[str]) -> Spot:
     if len(towns) == 1 or all(
         town.country == "CH" and town.region == first.region for town in towns
     ):
-        return _spot_of(name, max(towns, key=lambda town: town.weight))
+        return _spot_of(name, largest(towns))
     countries = frozenset(town.country for town in towns)
     if len(countries) > 1:
         return Spot(name, choices=countries)
@@ -151,16 +159,11 @@ def _among_towns(name: str, towns: list[Town], likely: frozenset[str]) -> Spot:
 
 
 def _leading(towns: list[Town]) -> list[Town]:
-    first = max(towns, key=lambda town: town.weight)
-    return [town for town in towns if _is_rival(town, first)]
-
-
-def _is_rival(town: Town, first: Town) -> bool:
-    if town.country != "CH":
-        return town.weight * LEAD > first.weight
-    if first.country == "CH":
-        return town.weight * SWISS_LEAD > first.weight
-    return town.weight * SWISS_RIVAL > first.weight
+    first = largest(towns)
+    over_swiss = SWISS_LEAD if first.country == "CH" else SWISS_RIVAL
+    return [
+        t for t in towns if t.weight * (over_swiss if t.country == "CH" else LEAD) > first.weight
+    ]
 
 
 def _spot_of(name: str, town: Town) -> Spot:

@@ -7,23 +7,18 @@ import unicodedata
 LETTERS = {"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "ı": "i"}
 UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue"}
 ACCENT = re.compile("[\u0300-\u036f]")
-SPACED = bytes(c if chr(c).isalnum() or chr(c) in "\n|" else 32 for c in range(256))
+WORD = re.compile(r"[a-z0-9]+")
 SAINT = re.compile(r"s(?<![a-z]s)(?:aint|ankt)(?=e?\b)")
 
 
-def plain(text: str) -> str:
-    """Lower case ASCII words. Line ends and `|` stay, so a whole file is done in one call."""
+def name_key(text: str) -> str:
+    """Lower-case ASCII words: `Sankt Gallen`, `St.Gallen` and `ST-GALLEN` have one key."""
     text = text.lower()
     if not text.isascii():
         for letter, spelled in LETTERS.items():
             text = text.replace(letter, spelled)
         text = ACCENT.sub("", unicodedata.normalize("NFD", text))
-    return text.encode("ascii", "replace").translate(SPACED).decode()
-
-
-def name_key(text: str) -> str:
-    """`Sankt Gallen`, `St.Gallen` and `ST-GALLEN` have one key."""
-    return " ".join(SAINT.sub("st", plain(text)).split())
+    return SAINT.sub("st", " ".join(WORD.findall(text)))
 
 
 def without_umlauts(text: str) -> str:

@@ -23,12 +23,9 @@ class Address(NamedTuple):
 
 
 def _line(part: Any) -> str:
-    return _one_line(part[:MAX_LENGTH]) if isinstance(part, str) else clean_line(part)
-
-
-@lru_cache(maxsize=20_000)
-def _one_line(text: str) -> str:
-    return clean_line(", ".join(filter(str.strip, text.splitlines())))[:MAX_LENGTH]
+    if isinstance(part, str):
+        part = ", ".join(filter(str.strip, part[:MAX_LENGTH].splitlines()))
+    return clean_line(part)[:MAX_LENGTH]
 
 
 @lru_cache(maxsize=20_000)
@@ -62,7 +59,7 @@ def _read_parts(address: Address, country: str, likely: frozenset[str]) -> tuple
         return in_city
     spots = read_places(f"{town}, {address.region}", country, likely)
     if not spots:
-        spots = read_places(gazetteer().areas[country, ""].name if country else address.country)
+        spots = read_places(gazetteer().country_name(country) if country else address.country)
     if not spots:
         return ()
     spot = spots[0]._replace(name=written)
