@@ -12,6 +12,7 @@ Cell = TypeVar("Cell")
 MAX_QUOTE = 500
 REACH = 250  # a sentence is cut this far from its cue, so that time stays linear
 MAX_HEADING = 90
+DIGIT = re.compile("[0-9]")
 # It begins with the rare marks, not with the space before a bullet, so that `re` can skip to them.
 STOP = re.compile(
     r"[.!?•|](?:(?<= [•|]) |(?<![•|])"
@@ -76,30 +77,36 @@ class Passage:
         quote = self.text[start : min(end, start + MAX_QUOTE)].strip()
         return {"cell": cell, "method": "rule", "quote": quote}
 
-    def sentences(self, cues: Iterable[int]) -> Iterator["Sentence"]:
-        """Each sentence that holds one of these ascending offsets, once."""
-        end = 0
+    def sentences(self, cues: Iterable[int], with_digit: bool = False) -> Iterator["Sentence"]:
+        """Each sentence that holds one of these ascending offsets, once.
+
+        `with_digit` passes over the lines that have none, which is quicker than cutting them.
+        """
+        text, reached = self.text, 0
         for cue in cues:
-            if cue >= end:
-                start, end = self._bounds(cue, max(end, cue - REACH))
-                yield Sentence(self, start, end)
+            if cue < reached:
+                continue
+            start = cue - REACH if cue - REACH > reached else reached
+            start = text.rfind("\n", start, cue) + 1 or start
+            if (end := text.find("\n", cue + 1, cue + REACH)) < 0:
+                end = cue + REACH
+            if not with_digit or DIGIT.search(text, start, end):
+                start, reached = self._between_stops(cue, start, end)
+                yield Sentence(self, start, reached)
 
     def offsets(self, *marks: str) -> list[int]:
         found = []
         for mark in marks:
             at = -1
-            while (at := self.folded.find(mark, at + 1)) >= 0:
+            while (at := self.text.find(mark, at + 1)) >= 0:
                 found.append(at)
-        return sorted(found)
+        return found
 
     def count_words(self, start: int = 0, end: int | None = None) -> int:
         return len(self.words[start:end].split())
 
-    def _bounds(self, cue: int, start: int) -> tuple[int, int]:
+    def _between_stops(self, cue: int, start: int, end: int) -> tuple[int, int]:
         text = self.text
-        start = max(start, text.rfind("\n", start, cue) + 1)
-        if (end := text.find("\n", cue + 1, cue + REACH)) < 0:
-            end = cue + REACH
         for stop in STOP.finditer(text, start, end):
             at = stop.start() - (stop[0][0] in "•|")
             if text[at] == "." and NO_STOP.search(self.folded, max(0, at - 7), at):

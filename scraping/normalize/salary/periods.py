@@ -2,15 +2,14 @@
 
 import re
 
-from scraping.normalize.salary.money import (
-    Sum,
-)
-from scraping.normalize.terms import Hit, Hits, any_of
+from scraping.normalize.passage import DIGIT
+from scraping.normalize.salary.money import Sum
+from scraping.normalize.terms import Hit, Hits, any_of, word_list
 
 PERIODS = ("hour", "day", "week", "month", "year", "other period")
 # What a wage can be, in francs, euros, pounds or dollars.
 PLAUSIBLE = {
-    "hour": (5, 600),
+    "hour": (4, 600),
     "day": (40, 4000),
     "week": (100, 15_000),
     "month": (250, 60_000),
@@ -18,12 +17,22 @@ PLAUSIBLE = {
     "": (1000, 3_000_000),
 }
 STRONG_CURRENCIES = ("CHF", "EUR", "GBP", "USD", "$", "")
-DIGIT = re.compile(r"\d")
 THIRTEEN_TIMES = re.compile(r"(?: brutto| brut)? ?\(?(?:(?:[x×*]|mal|fois) ?1[234]\b|1[234] ?[x×])")
 INSTALMENTS = re.compile(
     rf"\b(?:1[234]|dreizehn|treize|tredici|quattordici)[ -]?{any_of('salary', 'instalments')}\b"
 )
 GLUED_PERIODS = {"ph": "hour", "pd": "day", "pw": "week", "pm": "month", "pa": "year"}  # "£450pd"
+SHORT_KINDS = tuple(f"short {period}" for period in PERIODS[:-1])
+SHORT_FORMS = {
+    form: kind.removeprefix("short ") for kind in SHORT_KINDS for form in word_list("salary")[kind]
+}
+# "/ Mon.", but not "/ Mon-Fri", "/ m/w/d", "/ a year" or "par mon".
+PER_SHORT_FORM = (
+    rf"(?:/ ?|\b(?:pro|per|im|je|al|a) |\bpar (?!mon)|\bp\. ?)({'|'.join(SHORT_FORMS)})"
+    r"(?![\w/']|(?<= a) \w|\.? ?(?:-|to|bis) ?(?:tu|we|th|fr|sa|su|do))"
+)
+SHORT_AFTER = re.compile(rf"(?: (?:brut|gross|lord|net)\w*)? ?{PER_SHORT_FORM}")
+SHORT_BEFORE = re.compile(rf"{PER_SHORT_FORM}(?<=\w\w)[.:) ]*$")  # not "(m/w/d)"
 COMMA = re.compile(r",(?! (?:per|pro|par) $)")
 
 
@@ -36,12 +45,16 @@ def period_of(found: Sum, hits: Hits) -> str:
         return "month"
     if glued := GLUED_PERIODS.get(folded[found.end : found.end + 3].rstrip(" .,;)")):
         return glued
+    if short := SHORT_AFTER.match(folded, found.end) or SHORT_BEFORE.search(folded, 0, found.start):
+        return SHORT_FORMS[short[1]]
     if (inner := hits.after(found.start, *PERIODS)) and inner.end <= found.end:
         return inner.kind
     right = hits.after(found.end, *PERIODS, "also", "another thing", "other", within=4)
     if right and right.kind in PERIODS and not DIGIT.search(folded, found.end, right.start):
         if folded[right.start : right.end] == "an" and folded[right.end : right.end + 5] == " hour":
             return "hour"
+        if hits.says(right) == "j" and not is_plausible(found, "day"):
+            return "year"  # "Jahr", and not "jour"
         if _is_period(right, folded) and not COMMA.search(folded, found.end, right.start):
             return right.kind
     for hit in reversed(hits):

@@ -11,7 +11,7 @@ from scraping.normalize.salary.money import (
     parse_number,
     whole_if_it_is,
 )
-from scraping.normalize.salary.periods import PERIODS
+from scraping.normalize.salary.periods import PERIODS, SHORT_FORMS
 from scraping.normalize.terms import Terms
 from scraping.normalize.text import clean_line
 
@@ -39,6 +39,8 @@ def stated_salary(pay: Pay) -> Salary | None:
 
 
 def _stated_period(wording: str) -> Period | None:
+    if short := SHORT_FORMS.get(wording.lower().strip("/. ")):
+        return cast(Period, short)
     periods = {hit.kind for hit in PERIOD_NAMES.find(Passage(wording.replace(" an ", " ")))}
     is_single = len(periods) == 1 and "other period" not in periods
     return cast(Period, periods.pop()) if is_single and not re.match("[2-9] ", wording) else None

@@ -2,14 +2,23 @@
 
 import re
 
-from scraping.normalize.salary.money import (
-    Sum,
-)
+from scraping.normalize.salary.money import Sum
+from scraping.normalize.salary.periods import SHORT_KINDS
 from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
 IN_PATTERNS = ("millions", "thousands", "range", "maximum", "inside a range", "terms of pay")
-ELSEWHERE = ("cue", "label", "heading", "instalments", "going on")
+ELSEWHERE = (
+    "cue",
+    "label",
+    "heading",
+    "instalments",
+    "going on",
+    "goods",
+    "no goods",
+    *SHORT_KINDS,
+)
 CONTEXT = Terms("salary", without=(*ELSEWHERE, *IN_PATTERNS))
+GOODS = Terms("salary", "goods", "no goods")
 TOPICS = ("pay", "paying", "total", "other")
 ENDS_THE_NAME = ("also", "another thing", "with", "including")
 WIDEST_BAND = 1.6
@@ -19,6 +28,7 @@ NO_CONJUNCTION = re.compile(r"è|(?<=\w[·.(/-])e\b")
 TERMS_OF_PAY = re.compile(rf" ?{any_of('salary', 'terms of pay')}\b(?! life)")
 LEADING_BOUND = re.compile(rf"(?:- )?(?:{any_of('bounds', 'min')}|{any_of('bounds', 'max')}) ")
 NEW_MATTER = re.compile(r"[,;+]|\b(?:and|plus|und|sowie|et)\b")
+BESIDES = re.compile(rf"{NEW_MATTER.pattern}|\b(?:with|mit|avec|con|e|in[ck]l\w*)\b")
 A_CHANGE = re.compile(r"\b(?:um|by) (?:bis zu |up to )?$")
 
 
@@ -31,6 +41,8 @@ def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading:
     if heading := HEADING.match(hits.passage.folded):
         is_heading, left = True, left if left and left.end > heading.end() else None
     if A_CHANGE.search(hits.passage.folded, 0, found.start) or _is_for_a_trial(found, hits, period):
+        return "other"
+    if not (is_gross or is_heading or hits.of("pay")) and _is_a_price(found, hits):
         return "other"
     if left and left.kind == "other" and is_gross and _and_before(found, hits, within=0):
         left = left._replace(kind="paying")  # "free lodging and €2,000 net a month"
@@ -69,6 +81,15 @@ def _is_for_a_trial(found: Sum, hits: Hits, period: str) -> bool:
         or (trial.start >= found.end and not NEW_MATTER.search(hits.between(found, trial)))
         for trial in trials
     )
+
+
+def _is_a_price(found: Sum, hits: Hits) -> bool:
+    """As in "€2,000 a month for our enterprise plan" and "licences from €2,000 a month"."""
+    if hits.before(found.start, "paying", "post", within=3):
+        return False
+    goods = GOODS.find(hits.passage)
+    near = goods.before(found.start, "goods", within=4), goods.after(found.end, "goods", within=7)
+    return any(not BESIDES.search(hits.between(found, hit)) for hit in near if hit)
 
 
 def _named_before(found: Sum, hits: Hits) -> Hit | None:

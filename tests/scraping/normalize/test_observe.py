@@ -210,3 +210,8 @@ def test_it_quotes_the_ad_whatever_words_it_is_made_of(observed):
                 assert any(claim["quote"] in source for source in sources)
                 claims += 1
     assert claims > 2000
+
+
+@pytest.mark.parametrize(("stated", "period"), [("Mon.", "month"), ("/wk", "week"), ("a", "year")])
+def test_it_knows_a_vendors_period_in_short(cell_of, stated, period):
+    assert cell_of("salary", pay=Pay(7000, 8000, "EUR", stated))["period"] == period
