@@ -7,7 +7,7 @@ from typing import Any
 from scraping.normalize import cues
 from scraping.normalize.passage import Passage, Sentence
 from scraping.normalize.posting import Posting
-from scraping.normalize.terms import Hits, Terms
+from scraping.normalize.terms import Hits, Terms, word_start
 from scraping.normalize.text import clean_line, html_to_text
 
 MAX_LABEL = 400
@@ -45,12 +45,11 @@ class Ad:
         """Where one of the sets in `cues` is found in the text."""
         return cues.ALL.hits(terms, self._matches.get(terms, ()), self.body)
 
-    def sentences(self, terms: Terms, *marks: str) -> Iterator[Sentence]:
-        """Those that hold one of its terms, or one of these marks."""
-        offsets = [hit.start for hit in self.hits(terms)]
-        if marks:
-            offsets = sorted(offsets + self.body.offsets(*marks))
-        return self.body.sentences(offsets)
+    def sentences(self, terms: Terms, *marks: str, with_digit: bool = False) -> Iterator[Sentence]:
+        """Those that may hold one of its terms, or one of these marks. It spares making Hits."""
+        matches = self._matches.get(terms, ())
+        offsets = [word_start(self.body.padded, start) for _, start, _ in matches]
+        return self.body.sentences(sorted(offsets + self.body.offsets(*marks)), with_digit)
 
     def labelled(self, names: Terms) -> list[Label]:
         """The labels that go by one of these names, or by none."""

@@ -6,11 +6,12 @@ from scraping.contract.vocabulary import EmploymentType
 from scraping.normalize.terms import Lexicon, Terms, and_maybe
 
 DEADLINE = Terms("dates", "deadline")
-EMPLOYMENT_TYPE = Terms("employment_type", *and_maybe(*get_args(EmploymentType)), "leave", "term")
+EMPLOYMENT_TYPE = Terms("employment_type", *and_maybe(*get_args(EmploymentType)))
 EXPERIENCE = Terms("experience", "cue")
 FULL_OR_PART_TIME = Terms("workload", "full time", "part time")
 INDUSTRIES = Terms("industries")
 LANGUAGES = Terms("languages")
+LIMITS = Terms("employment_type", "leave", "term")
 SALARY = Terms("salary", "cue")
 SENIORITY = Terms("seniority", "this junior", "this mid", "this senior")
 SKILLS = Terms("skills")
@@ -25,6 +26,7 @@ ALL = Lexicon(
     FULL_OR_PART_TIME,
     INDUSTRIES,
     LANGUAGES,
+    LIMITS,
     SALARY,
     SENIORITY,
     SKILLS,

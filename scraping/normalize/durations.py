@@ -1,22 +1,23 @@
 """Lengths of time in years or months: "3-5 years", "dreijährig", "six mois"."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scraping.normalize.counted import Counted
 from scraping.normalize.passage import Passage
 from scraping.normalize.terms import any_of, numbered
 
 NUMBER_WORDS = numbered("numbers")
 NUMBER = rf"\d\d?(?:[.,]5)?|{'|'.join(sorted(NUMBER_WORDS, key=len, reverse=True))}"
 YEARS, MONTHS = any_of("numbers", "years"), any_of("numbers", "months")
-DURATION = re.compile(
+DURATION = Counted(
     r"(?<![\w.,])(?<!\d')(?<!bac\+)(?<!bac \+)(?<!bac \+ )"  # "Bac+5" is a degree
     rf"(?P<low>{NUMBER})(?: \(\d\d?\+?\))?"
     rf"(?:\+?(?: {YEARS}(?! (?:and|und|et|e) ))?-? ?{any_of('numbers', 'to')} ?"
     rf"(?:max\w*\.? )?(?P<high>{NUMBER}))?"
     rf"(?P<plus>[ -]?{any_of('numbers', 'or more')})?[ -]?"
-    rf"(?:{YEARS}|(?P<months>{MONTHS}))\b(?:\(s\))?(?P<late_plus>\+)?"
+    rf"(?:{YEARS}|(?P<months>{MONTHS}))\b(?:\(s\))?(?P<late_plus>\+)?",
+    NUMBER_WORDS,
 )
 
 
@@ -30,7 +31,7 @@ class Duration(NamedTuple):
 
 
 def durations(line: Passage) -> Iterator[Duration]:
-    for match in DURATION.finditer(line.folded):
+    for match in DURATION.finditer(line):
         in_months = bool(match["months"])
         low = _years(match["low"], in_months)
         high = _years(match["high"], in_months) if match["high"] else None

@@ -15,6 +15,7 @@ from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, any_of, whole_
 MENTIONS = and_maybe(*get_args(EmploymentType))
 # These outrank `temporary` in the same ad: an internship is for a fixed term too.
 NARROWER = ("apprenticeship", "internship", "contract")
+DENIABLE = "befristet"  # "nicht befristet" is permanent
 
 NAMES = Terms("employment_type", *MENTIONS, "ignore")
 LABELS = Terms("employment_type", "label")
@@ -45,24 +46,34 @@ ROMANCE_ARTICLE = re.compile(r"\b(?:un|uno|lo|le|en|in) $|^\W*$")
 
 
 def read_employment_type(ad: Ad) -> Claim[EmploymentType] | None:
-    sentences = list(ad.sentences(cues.EMPLOYMENT_TYPE))
     title = ((kind, ad.title) for kind in _in_title(ad.title))
     labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _named(label.value))
-    prose = ((kind, line) for line in sentences for kind in _in_prose(line))
-    limited = (("temporary", line) for line in sentences if _is_limited(line))
-    return _settled(title) or _settled(labels) or _settled(prose) or _settled(limited)
+    return _settled(title) or _settled(labels) or _settled(_in_body(ad)) or _settled(_limited(ad))
 
 
 def _settled(found: Iterable[tuple[str, Passage]]) -> Claim[EmploymentType] | None:
     lines: dict[str, Passage] = {}
     for kind, line in found:
         lines.setdefault(kind, line)
-    if any(kind in lines for kind in NARROWER):
-        lines.pop("temporary", None)
-    if len(lines) != 1:
-        return None
-    kind, line = lines.popitem()
-    return line.claim(cast(EmploymentType, kind))
+        if not lines.keys().isdisjoint(NARROWER):
+            lines.pop("temporary", None)
+        if len(lines) > 1:
+            return None
+    return next((line.claim(cast(EmploymentType, kind)) for kind, line in lines.items()), None)
+
+
+def _in_body(ad: Ad) -> Iterator[tuple[str, Passage]]:
+    """A kind that has been found is not looked for again."""
+    hits, found = ad.hits(cues.EMPLOYMENT_TYPE), set[str]()
+    open_cues = (h.start for h in hits if h.meaning not in found or hits.says(h) == DENIABLE)
+    for line in ad.body.sentences(open_cues):
+        for kind in _in_prose(line):
+            found.add(kind)
+            yield kind, line
+
+
+def _limited(ad: Ad) -> Iterator[tuple[str, Passage]]:
+    return (("temporary", line) for line in ad.sentences(cues.LIMITS) if _is_limited(line))
 
 
 @remembered
@@ -108,7 +119,7 @@ def _offered(line: Passage) -> Iterator[str]:
         if _is_of_another_thing(hit, line):
             continue
         if context.before(hit.start, "no", within=3, clause=True):
-            if context.says(hit) == "befristet":
+            if context.says(hit) == DENIABLE:
                 yield "permanent"
         elif not _is_a_prospect(hit, context) and not _is_elsewhere(hit, mentions, context):
             yield hit.meaning

@@ -68,7 +68,7 @@ def _is_experience(years: Duration, hits: Hits) -> bool:
         return True
     right = hits.after(years.end, "experience", within=6)
     if right and not NEW_CLAUSE.match(line.folded, years.end):
-        return not DURATION.search(hits.between(years, right))
+        return not DURATION.pattern.search(hits.between(years, right))
     left = hits.before(years.start, "experience", within=12)
     if left and not (years.low >= 16 and IS_AGED.search(hits.between(left, years))):
         return True

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import Any
 
 from scraping.contract.vocabulary import Claim
@@ -30,10 +30,13 @@ def stated_languages(values: list[Any]) -> list[str]:
 
 
 def read_languages(ad: Ad) -> Claim[list[str]] | None:
-    prose = (line for line in ad.sentences(cues.LANGUAGES) if not _is_listed_as_optional(line))
-    lines = (ad.title, *(label.line for label in ad.labelled(LABELS)), *prose)
-    found = [(code, line) for line in lines for code in _codes(line)]
-    return found[0][1].claim(list(dict.fromkeys(code for code, _ in found))) if found else None
+    first: dict[str, Passage] = {}  # the line that first asks for each
+    open_cues = (hit.start for hit in ad.hits(cues.LANGUAGES) if hit.kind not in first)
+    prose = filterfalse(_is_listed_as_optional, ad.body.sentences(open_cues))
+    for line in chain([ad.title], (label.line for label in ad.labelled(LABELS)), prose):
+        for code in _codes(line):
+            first.setdefault(code, line)
+    return next(iter(first.values())).claim(list(first)) if first else None
 
 
 @remembered

@@ -7,6 +7,7 @@ hides all that it touches: that is how "remote sensing" is kept from being "remo
 """
 
 import re
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -92,10 +93,11 @@ class Hit(NamedTuple):
 class Hits(list[Hit]):
     """The terms found in a passage, in order, and how they stand to one another."""
 
+    __slots__ = ("passage",)
     passage: Passage
 
     def of(self, *kinds: str) -> list[Hit]:
-        return [hit for hit in self if hit.kind in kinds]
+        return [hit for hit in self if hit.kind in kinds] if self else []
 
     def before(self, at: int, *kinds: str, within: int = 99, clause: bool = False) -> Hit | None:
         """The nearest of these kinds to the left, with at most `within` words in between."""
@@ -111,6 +113,8 @@ class Hits(list[Hit]):
         return None
 
     def around(self, hit: Span, *kinds: str, within: int = 99, clause: bool = True) -> Hit | None:
+        if not self:
+            return None
         return self.before(hit.start, *kinds, within=within, clause=clause) or self.after(
             hit.end, *kinds, within=within, clause=clause
         )
@@ -122,9 +126,9 @@ class Hits(list[Hit]):
         return self.passage.folded[min(one.end, other.end) : max(one.start, other.start)]
 
     def _is_near(self, start: int, end: int, within: int, clause: bool) -> bool:
-        if clause and CLAUSE_END.search(self.passage.folded, start, end):
+        if len(self.passage.words[start:end].split()) > within:
             return False
-        return self.passage.count_words(start, end) <= within
+        return not (clause and CLAUSE_END.search(self.passage.folded, start, end))
 
 
 class Terms:
@@ -132,10 +136,12 @@ class Terms:
 
     def __init__(self, name: str, *kinds: str, without: tuple[str, ...] = ()) -> None:
         self.name, self.kinds, self.without = name, kinds, without
-        self._lexicon = Lexicon(self)
+        self._compiled = once(lambda: _compile([self]))
 
     def find(self, passage: Passage) -> Hits:
-        return self._lexicon.hits(self, self._lexicon.matches(passage), passage)
+        automaton, meanings = self._compiled()
+        matches = automaton.find_matches_as_indexes(passage.padded, overlapping=True)
+        return _hits(matches, meanings, self, passage)
 
     def patterns(self) -> Iterator[tuple[bytes, str]]:
         entries = word_list(self.name)
@@ -151,37 +157,16 @@ class Lexicon:
     def __init__(self, *members: Terms) -> None:
         self._compiled = once(lambda: _compile(members))
 
-    def matches(self, passage: Passage) -> list[Match]:
-        return self._compiled()[0].find_matches_as_indexes(passage.padded, overlapping=True)
-
     def scan(self, passage: Passage) -> dict[Terms, list[Match]]:
-        found, meanings = defaultdict(list), self._compiled()[1]
-        for match in self.matches(passage):
+        automaton, meanings = self._compiled()
+        found = defaultdict(list)
+        for match in automaton.find_matches_as_indexes(passage.padded, overlapping=True):
             for terms in meanings[match[0]]:
                 found[terms].append(match)
         return found
 
     def hits(self, terms: Terms, matches: Sequence[Match], passage: Passage) -> Hits:
-        """The matches of one member, as whole words within one line."""
-        hits = Hits()
-        hits.passage = passage
-        if not matches:
-            return hits
-        words, text, meanings, spans = passage.padded, passage.text, self._compiled()[1], set()
-        for pattern, first, end in matches:
-            last = end - 1
-            if words[first] != SPACE:
-                earliest = max(0, first - LONGEST_WORD)
-                first = max(earliest, words.rfind(SPACE, earliest, first))
-            if words[last] != SPACE:
-                space = words.find(SPACE, last, last + LONGEST_WORD)
-                last = space if space > 0 else last + 1
-            # Offsets in `padded` are one ahead, so its spaces mark the hit's start and end + 1.
-            if "\n" not in text[first : last - 1]:
-                for kind in meanings[pattern][terms]:
-                    spans.add((first, 1 - last, kind))
-        hits += _unhidden(sorted(spans))
-        return hits
+        return _hits(matches, self._compiled()[1], terms, passage)
 
 
 def _compile(members: Iterable[Terms]) -> tuple[BytesAhoCorasick, Meanings]:
@@ -192,19 +177,58 @@ def _compile(members: Iterable[Terms]) -> tuple[BytesAhoCorasick, Meanings]:
     return BytesAhoCorasick(list(meanings)), list(meanings.values())
 
 
-def _unhidden(found: list[tuple[int, int, str]]) -> list[Hit]:
-    """Of matches sorted by start and then longest first, with their ends negated for that."""
-    hits: list[Hit] = []
-    outer_start = outer_end = ignored_until = 0
-    for start, negated_end, kind in found:
-        end = -negated_end
-        if end <= outer_end and (start, end) != (outer_start, outer_end):
+def _hits(matches: Sequence[Match], meanings: Meanings, terms: Terms, passage: Passage) -> Hits:
+    """Whole words within one line. The automaton gives its matches in the order of their ends."""
+    hits = Hits()
+    hits.passage = passage
+    words, text, reached, is_any_ignored = passage.padded, passage.text, 0, False
+    for pattern, start, end in matches:
+        # Offsets in `padded` are one ahead, so its spaces mark the hit's start and end + 1.
+        if words[start] != SPACE:
+            start = word_start(words, start)
+        if words[end - 1] != SPACE:
+            space = words.find(SPACE, end - 1, end - 1 + LONGEST_WORD)
+            end = space + 1 if space > 0 else end + 1
+        end -= 2
+        if "\n" in text[start:end]:
             continue
-        outer_start, outer_end = start, end
-        if kind == "ignore":
-            ignored_until = end
-            while hits and hits[-1].end > start:
-                hits.pop()
-        elif start >= ignored_until:
-            hits.append(Hit(start, end, kind))
+        for kind in meanings[pattern][terms]:
+            hit = tuple.__new__(Hit, (start, end, kind))  # in half the time of Hit()
+            if start >= reached:
+                hits.append(hit)
+            else:
+                _lay_over(hits, hit)
+            reached = end
+            is_any_ignored |= kind == "ignore"
+    if is_any_ignored:
+        hits[:] = _not_ignored(hits)
     return hits
+
+
+def word_start(padded: bytearray, at: int) -> int:
+    """Where in the text the word begins in which a match begins."""
+    earliest = at - LONGEST_WORD if at > LONGEST_WORD else 0
+    return space if (space := padded.rfind(SPACE, earliest, at + 1)) > 0 else earliest
+
+
+def _lay_over(hits: list[Hit], hit: Hit) -> None:
+    """Add a hit that overlaps the last one and ends no sooner."""
+    if hit.end == hits[-1].end and hit.start > hits[-1].start:
+        return
+    while hits and hits[-1].start >= hit.start and hits[-1][:2] != hit[:2]:
+        hits.pop()
+    if hit not in hits[bisect_left(hits, hit) :]:
+        insort(hits, hit)
+
+
+def _not_ignored(hits: list[Hit]) -> list[Hit]:
+    kept: list[Hit] = []
+    ignored_until = 0
+    for hit in hits:
+        if hit.kind == "ignore":
+            ignored_until = hit.end
+            while kept and kept[-1].end > hit.start:
+                kept.pop()
+        elif hit.start >= ignored_until:
+            kept.append(hit)
+    return kept

@@ -3,8 +3,9 @@
 import re
 from functools import cached_property
 
+from scraping.normalize.counted import Counted
 from scraping.normalize.passage import Passage
-from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words
+from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words, word_list
 
 WHEN = ("rarely", "past", "at first", "holiday")
 CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", *WHEN)
@@ -34,11 +35,12 @@ DAYS_A_MONTH = re.compile(  # as many as make a day or more in each week
     rf"\b(?:[46-9]|1[0-5]) {any_of('work_mode', 'days')} (?:\w+ ){{0,3}}"
     + any_of("work_mode", "a month")
 )
-SOME_DAYS = re.compile(
+SOME_DAYS = Counted(
     rf"\b{FEW}(?: {any_of('work_mode', 'of five')}|[-/ ]+\w+)??\+?[ -]?"
     rf"(?<![a-z]){any_of('work_mode', 'days')}\b(?! off\b| frei\b| on\W+\d)"
     rf"|\b{any_of('work_mode', 'once')} (?:\w+ ){{0,2}}{WEEK.pattern}"
-    rf"|(?<!\d)[1-9]\d ?(?:%|prozent)|{DAYS_A_MONTH.pattern}"
+    rf"|(?<!\d)[1-9]\d ?(?:%|prozent)|{DAYS_A_MONTH.pattern}",
+    word_list("work_mode")["few"] + word_list("work_mode")["once"],
 )
 WEEKLY = re.compile(rf"\b(?:a|per|pro|die|par|alla?) {WEEK.pattern}")
 NO_NOUN = re.compile(rf"$| ?[^a-z -]| -|-$| {any_of('work_mode', 'next')}\b")
@@ -83,7 +85,7 @@ class Mentions:
         """It names a part of the week: "two days", "40%", "only on Mondays"."""
         if self.degree.of("set days"):
             return not ALL_WEEK.search(self.line.folded)
-        shares = [Hit(*match.span()) for match in SOME_DAYS.finditer(self.line.folded)]
+        shares = [Hit(*match.span()) for match in SOME_DAYS.finditer(self.line)]
         if not self.is_heading:
             return any(not self._is_for_a_duty(share) for share in shares)
         # In a title, a percentage that stands apart is the workload.
@@ -100,7 +102,7 @@ class Mentions:
             return True
         for whole in self.degree.of("whole"):
             gap = self.hits.between(whole, hit)
-            if len(gap.split()) <= 3 and not BREAK.search(gap) and not SOME_DAYS.search(gap):
+            if len(gap.split()) <= 3 and not (BREAK.search(gap) or SOME_DAYS.pattern.search(gap)):
                 return not UPPER_END.search(self.line.folded, 0, whole.start)
         return False
 
@@ -118,7 +120,7 @@ class Mentions:
 
     def _is_about_the_job(self, hit: Hit) -> bool:
         line, context, word = self.line, self.context, self.hits.says(hit)
-        if hit.meaning == "home" and SOME_DAYS.search(line.folded) and not context.of("duty"):
+        if hit.meaning == "home" and not context.of("duty") and any(SOME_DAYS.finditer(line)):
             return True
         if ADJECTIVE.fullmatch(word) and not NO_NOUN.match(line.folded, hit.end):
             return False
@@ -152,7 +154,8 @@ class Mentions:
         return noun is not None and noun.kind == "machine"
 
     def _is_denied(self, hit: Hit) -> bool:
-        degree = self.degree
+        if not (degree := self.degree):
+            return False
         left = degree.before(hit.start, "no", "no after", within=6)
         right = degree.after(hit.end, "no after", within=9) or degree.after(
             hit.end, "not", within=2
@@ -173,6 +176,8 @@ class Mentions:
     def _is_a_perk(self, hit: Hit) -> bool:
         """A few weeks a year away are not the job's way of working."""
         folded = self.line.folded
+        if not (self.context.of("perk") or YEAR.search(folded)):
+            return False
         start = max((part.end() for part in NEW_MATTER.finditer(folded, 0, hit.start)), default=0)
         end = part.start() if (part := NEW_MATTER.search(folded, hit.end)) else len(folded)
         kinds = {other.kind for other in self.context if start <= other.start < end}

@@ -8,7 +8,7 @@ from typing import cast
 from scraping.contract.vocabulary import Claim, Workload
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.passage import Passage
+from scraping.normalize.passage import DIGIT, Passage
 from scraping.normalize.ranges import ends, open_end
 from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, any_of
@@ -28,7 +28,6 @@ WITHOUT_SIGN = re.compile(
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
 OF_NOTHING_ELSE = re.compile(rf" ?(?:$|[^a-z ]|{any_of('workload', 'next')}\b)")
 ANOTHER_SHARE = re.compile(rf"%|\b{any_of('workload', 'of which')}\b")
-DIGIT = re.compile(r"\d")
 
 LABELS = Terms("workload", "label")
 CONTEXT = Terms("workload", "workload", "job", "seeking", "other", "share")

@@ -8,7 +8,7 @@ from typing import Any, cast
 from scraping.contract.vocabulary import Claim, Salary
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.passage import Passage
+from scraping.normalize.passage import DIGIT, Passage
 from scraping.normalize.ranges import ends, open_end
 from scraping.normalize.remembered import remembered
 from scraping.normalize.salary.money import (
@@ -19,7 +19,7 @@ from scraping.normalize.salary.money import (
     whole_if_it_is,
 )
 from scraping.normalize.salary.neighbours import is_for_something_above, with_other_end
-from scraping.normalize.salary.periods import DIGIT, is_plausible, period_of
+from scraping.normalize.salary.periods import is_plausible, period_of
 from scraping.normalize.salary.topics import CONTEXT, topic_of
 from scraping.normalize.terms import Hit, Hits, Terms
 
@@ -72,7 +72,7 @@ def _lines(ad: Ad, labels: list[Passage]) -> Iterator[tuple[Passage, bool]]:
         yield label, True
     if DIGIT.search(ad.title.text):
         yield ad.title, True
-    for sentence in ad.sentences(cues.SALARY, "€", "$", "£"):
+    for sentence in ad.sentences(cues.SALARY, "€", "$", "£", with_digit=True):
         if not (digit := DIGIT.search(sentence.text)):
             continue
         # A line of a list by country or level is not the job's pay.

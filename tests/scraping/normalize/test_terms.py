@@ -3,7 +3,9 @@ from importlib.resources import files
 import pytest
 
 from scraping.normalize import cues
+from scraping.normalize.durations import DURATION
 from scraping.normalize.passage import Passage
+from scraping.normalize.salary.topics import CONTEXT
 from scraping.normalize.terms import word_list
 
 WORD_LISTS = [
@@ -32,6 +34,30 @@ def test_it_lets_a_longer_term_hide_a_shorter_one():
     hits = cues.WORK_MODE.find(Passage("Remote sensing, fully REMOTE"))
 
     assert [(hits.says(hit), hit.kind) for hit in hits] == [("fully remote", "remote")]
+
+
+def test_it_gives_each_kind_of_the_same_words_once_and_in_order():
+    hits = CONTEXT.find(Passage("Bruttomonatslohn, hourly rate"))
+
+    assert [(hits.says(hit), hit.kind) for hit in hits] == [
+        ("bruttomonatslohn", "gross"),
+        ("bruttomonatslohn", "month"),
+        ("bruttomonatslohn", "pay"),
+        ("hourly rate", "hour"),
+        ("hourly rate", "pay"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3 ans à 5 ans, puis un an", "+two years", "Zwölf Monate", "Bac+5 ans", "x2 years, 2 yrs", ""],
+)
+def test_it_finds_at_numbers_what_a_search_of_the_whole_line_finds(text):
+    line = Passage(text)
+
+    found = [match.span() for match in DURATION.finditer(line)]
+
+    assert found == [match.span() for match in DURATION.pattern.finditer(line.folded)]
 
 
 def test_it_finds_no_term_across_two_lines():
