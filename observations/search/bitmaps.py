@@ -4,7 +4,7 @@ A term, a prefix and a phrase are each a piece of an entry's terms: a needle. So
 entry that has changed are set from its terms alone, without the engine.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 import numpy as np
@@ -28,6 +28,9 @@ class Bitmaps:
 
     def __len__(self) -> int:
         return len(self._lines)
+
+    def __iter__(self) -> Iterator[Needles]:
+        return iter(self._lines)
 
     def __contains__(self, needles: Needles) -> bool:
         return needles in self._lines

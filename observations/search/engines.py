@@ -14,6 +14,7 @@ class Engine:
     SCHEMA: tuple[str, ...]
     AND: str
     OR: str
+    BUT_NOT: str
     TERM: str
     PREFIX: str
     MATCHES: str  # the rows that have an expression
@@ -37,9 +38,10 @@ class Engine:
         sql = f"SELECT EXISTS (SELECT 1 FROM {self.MATCHES})"
         return bool(self._fetch(sql, [self._written(expression)]))
 
-    def find(self, expression: Expression) -> str:
+    def find(self, expression: Expression, without: Sequence[Term] = ()) -> str:
         """The entries' ids, with commas: one value comes back far faster than a row for each."""
-        return self._ids(f"SELECT {self.ID} AS id FROM {self.MATCHES}", [self._written(expression)])
+        written = self.BUT_NOT.join(map(self._written, (expression, *without)))
+        return self._ids(f"SELECT {self.ID} AS id FROM {self.MATCHES}", [written])
 
     def find_holding(self, sequences: Sequence[str], *also: Expression) -> str:
         """No index knows the order of terms, so each entry with those of a sequence is read."""
@@ -83,7 +85,7 @@ class SQLite(Engine):
         _TRIGGER.format("delete", _REMOVE),
         _TRIGGER.format("update", _REMOVE + _ADD),
     )
-    AND, OR, TERM, PREFIX = " AND ", " OR ", '"{}"', '"{}"*'
+    AND, OR, BUT_NOT, TERM, PREFIX = " AND ", " OR ", " NOT ", '"{}"', '"{}"*'
     MATCHES, ID, JOINED = "search_index(%s)", "rowid", "group_concat(id)"
     HOLDING = (
         f"SELECT entry_id AS id FROM {MATCHES} CROSS JOIN {TEXTS} AS text"
@@ -110,7 +112,7 @@ class PostgreSQL(Engine):
     SCHEMA: tuple[str, ...] = (
         f"CREATE INDEX IF NOT EXISTS search_index ON {TEXTS} USING gin ((terms::tsvector))",
     )
-    AND, OR, TERM, PREFIX = " & ", " | ", "'{}'", "'{}':*"
+    AND, OR, BUT_NOT, TERM, PREFIX = " & ", " | ", " & !", "'{}'", "'{}':*"
     MATCHES = f"{TEXTS} WHERE terms::tsvector @@ %s::tsquery"
     ID, JOINED = "entry_id", "string_agg(id::text, ',')"
     HOLDING = f"SELECT entry_id AS id FROM {MATCHES} AND strpos(terms, %s) > 0"

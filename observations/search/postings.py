@@ -19,6 +19,7 @@ from observations.search.snapshot import Arrays
 COMMON = 2000  # hits
 MOST_SURVEYED = 500
 MOST_ASKED = 200
+MOST_BEGUN = 3
 SAMPLE = 500  # entries
 GROWTH = 1.25  # of the table, from one survey to the next
 
@@ -90,7 +91,13 @@ class Postings:
         needles = tuple(term.needle for term in terms)
         if needles in self._asked:
             return self._asked.rows(needles, len(self._rows))
-        if np.count_nonzero(found := self._mask(engine().find(expression))) >= COMMON:
+        # The engine need not list the rows of a common term that a prefix begins.
+        begun = [Term(known.strip()) for [known] in self._surveyed if known.startswith(needles)]
+        begun = begun[:MOST_BEGUN]
+        found = self._mask(engine().find(expression, without=begun))
+        for term in begun:
+            found |= self.having(term)
+        if np.count_nonzero(found) >= COMMON:
             self._keep(needles, found)
         return found
 

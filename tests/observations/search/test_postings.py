@@ -97,6 +97,13 @@ def test_it_keeps_long_answers_exact_through_changes(publish, monkeypatch, q):
     assert found(q) == ["B", "C", "D"]
 
 
+def test_it_finds_common_and_rare_words_by_one_prefix(publish):
+    words = ["Kran", "Kran", "Kraft", "Kraft und Kran", "Kragen", "Bagger"]
+    publish(*(saying(title, f"Mit {word}.") for title, word in zip("ABCDEF", words, strict=True)))
+
+    assert found("kra*") == ["A", "B", "C", "D", "E"]
+
+
 def test_it_finds_a_common_phrase_beside_a_rare_word(publish):
     cranes = [saying(title, CRANE) for title in ("Maler", "Koch", "Maurer", "Gipser")]
     publish(*cranes, saying("Maler EFZ", "Sie führen den Kran, den grossen."))
