@@ -9,6 +9,7 @@ from scraping.contract.errors import ScrapeError
 from scraping.contract.storable import is_storable
 from scraping.countries import Countries
 
+MAX_DEPTH = 50
 NO_OBJECT = 'It must be a JSON object, such as {"countries": ["CH"]}.'
 
 
@@ -27,6 +28,8 @@ def check_config(family: str, config: Any) -> None:
     """Raises a ValueError that says what is wrong."""
     if not isinstance(config, dict):
         raise ValueError(NO_OBJECT)
+    if _is_deeper(config, MAX_DEPTH):
+        raise ValueError(f"The config is nested more than {MAX_DEPTH} levels deep.")
     if not is_storable(config):
         raise ValueError("The config holds a character or a number that cannot be stored.")
     adapters.get(family).check_config(config)
@@ -36,6 +39,13 @@ def check_config(family: str, config: Any) -> None:
         Countries.of(config)
     except ScrapeError as error:
         raise ValueError(str(error)) from None
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(part, levels - 1) for part in parts)
 
 
 def _check_time_zone(name: Any) -> None:

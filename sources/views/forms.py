@@ -18,6 +18,7 @@ from sources.source_import import board_as
 from sources.transactions import retried
 
 HOUR = timedelta(hours=1)
+LONGEST_FRESHNESS = timedelta(days=365)
 IN_CONFIG = ("selector", "use_sitemap", "use_map", "countries")
 FOR_PAGES = ("selector", "use_sitemap", "use_map")
 
@@ -120,7 +121,7 @@ class EditForm(ActionForm):
     max_pages = forms.IntegerField(label="Page limit", required=False, min_value=1, max_value=10**5)
     countries = forms.CharField(required=False, help_text="Keep only jobs in these, as CH, LI.")
     freshness = forms.FloatField(
-        label="Hours between reads", required=False, min_value=0.016, max_value=24 * 365
+        label="Hours between reads", required=False, min_value=0.016, max_value=LONGEST_FRESHNESS // HOUR
     )
     use_sitemap = forms.BooleanField(label="Also look in the site map", required=False)
     use_map = forms.BooleanField(label="Also look in Firecrawl's map", required=False)
