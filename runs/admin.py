@@ -2,8 +2,8 @@ from django.contrib import admin
 from django.db.models import Q
 
 from config.admin.base import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
+from config.admin.filters import ByTime, is_set, one_of, parts
 from config.templatetags.records import in_words
-from config.views.lists import ByTime, is_set, one_of, parts
 from runs.models import (
     Alert,
     Control,
@@ -120,6 +120,7 @@ class DeviceAdmin(ReadOnlyAdmin):
     list_filter = ["kind", "state"]
     search_fields = ["name"]
     exclude = ["undone_until"]
+    labels = {"downloaded": "bytes downloaded"}
 
 
 @admin.register(Node)
@@ -129,6 +130,7 @@ class NodeAdmin(ReadOnlyAdmin):
     list_filter = ["role"]
     search_fields = ["name"]
     exclude = ["setup", "machine", "port"]
+    labels = {"pid": "process", "clock_ahead": "clock ahead, in seconds"}
 
 
 @admin.register(Verification)
@@ -136,7 +138,6 @@ class VerificationAdmin(LargeTableAdmin):
     about = "Results of devices that were read again, and what came of it."
     list_display = ["created_at", "device", "source", "reason", "verdict", "witness", "detail"]
     list_filter = [OfSource, "reason", "verdict"]
-    list_select_related = ["device", "source", "witness"]
     search_fields = ["device__name"]
     exclude = ["file"]
 

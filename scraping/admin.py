@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import Q
 
 from config.admin.base import LargeTableAdmin, ReadOnlyAdmin
-from config.views.lists import is_set, parts
+from config.admin.filters import is_set, parts
 from scraping.models import ROBOTS_SCOPE, ExecutorPause, PageCache, ScrapeRoute
 
 

@@ -9,8 +9,8 @@ from django.shortcuts import redirect
 from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
 
+from config.admin.lists import BoundedList
 from config.templatetags.records import NOTHING, label_of, page_of, shortened, value_of
-from config.views.lists import BoundedList
 
 
 class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]

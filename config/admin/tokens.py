@@ -8,8 +8,8 @@ from django.utils import timezone
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.admin.base import ReadOnlyAdmin
+from config.admin.filters import is_set
 from config.models import ApiToken, Scope
-from config.views.lists import is_set
 from config.views.pages import actor, render_page
 from sources.audit import record
 

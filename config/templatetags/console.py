@@ -1,6 +1,7 @@
 """Small words and shapes for the console's templates."""
 
 import math
+import re
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
@@ -84,7 +85,7 @@ def percent(part: float, whole: float) -> str:
 
 @register.filter
 def words(name: str) -> str:
-    return name.replace("_", " ")
+    return re.sub(r"(?i)\b(url|id)\b", lambda found: found[0].upper(), name.replace("_", " "))
 
 
 @register.filter
@@ -93,7 +94,7 @@ def advice(category: str) -> Advice | None:
 
 
 @register.filter
-def details(action: OperatorAction) -> str:
+def action_details(action: OperatorAction) -> str:
     """A setting that was changed is recorded as its old and its new value."""
     is_change = action.action in ("reconfigure", "rename")
     glue = " → " if is_change else ", "
@@ -104,5 +105,5 @@ def details(action: OperatorAction) -> str:
 
 
 @register.filter
-def named(control: Control) -> str:
+def as_query(control: Control) -> str:
     return urlencode({"scope": control.scope, "name": control.name})

@@ -23,6 +23,7 @@ register = template.Library()
 NOTHING, DELETED = "–", "Deleted"
 CELL_LENGTH, LISTED = 90, 12
 BADGES = ("state", "status", "verdict", "last_read")
+CONSOLE_PAGES = {"jobsource": "source", "ad": "ad", "role": "role", "replay": "replay"}
 UNGROUPED = ("id", "pid", "key")  # numbers that name something, and count nothing
 
 
@@ -37,11 +38,15 @@ def value_of(row: Model, field: "Field[Any, Any]") -> str:
     if field.choices:
         label = str(dict(field.flatchoices).get(value, value))
         if field.name in BADGES:
-            return format_html('<span class="jc-badge jc-{}">{}</span>', value, label.lower())
-        return capfirst(label)
+            return badge(value, label.lower())
+        return label.capitalize() if label == words(str(value)).title() else capfirst(label)
     if field.name == "bytes":
         return filesizeformat(value)
     return str(value) if field.name in UNGROUPED else in_words(value)
+
+
+def badge(tone: str, text: str) -> str:
+    return format_html('<span class="jc-badge jc-{}">{}</span>', tone, text)
 
 
 def in_words(value: Any) -> str:
@@ -72,8 +77,7 @@ def in_words(value: Any) -> str:
 
 
 def label_of(table: Any, name: str, usual: object) -> str:
-    label = table.labels.get(name, str(usual))
-    return capfirst(re.sub(r"(?i)\b(url|id)\b", lambda found: found[0].upper(), label))
+    return capfirst(words(table.labels.get(name, str(usual))))
 
 
 def shortened(text: str) -> str:
@@ -100,11 +104,7 @@ def facts(form: Iterable[Any]) -> Iterator[tuple[str, str, str]]:
         value = _in_full(row, field) if field else item.contents()
         hint = "" if name in item.model_admin.labels else item.field["help_text"]
         if value and not (field and field.auto_created):
-            yield (
-                label_of(item.model_admin, name, item.field["label"]),
-                value,
-                hint,
-            )
+            yield label_of(item.model_admin, name, item.field["label"]), value, hint
 
 
 def _in_full(row: Model, field: "Field[Any, Any]") -> str:
@@ -119,10 +119,8 @@ def _in_full(row: Model, field: "Field[Any, Any]") -> str:
 
 def page_of(row: Model) -> str:
     """Its page in the console, if it has one there."""
-    name = row._meta.model_name
-    if page := {"jobsource": "source", "ad": "ad", "role": "role", "replay": "replay"}.get(
-        name or ""
-    ):
+    name = str(row._meta.model_name)
+    if page := CONSOLE_PAGES.get(name):
         return reverse(page, args=[row.pk])
     return reverse(f"admin:{row._meta.app_label}_{name}_change", args=[quote(row.pk)])
 

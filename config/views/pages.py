@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Generic, TypeVar, cast
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
@@ -11,6 +12,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
@@ -53,10 +55,31 @@ def is_htmx(request: HttpRequest) -> bool:
 
 
 def render_page(
-    request: HttpRequest, template: str, title: object, context: dict[str, Any]
+    request: HttpRequest, template: str, title: object, context: dict[str, Any], *, live: str = ""
 ) -> HttpResponse:
-    """For a template that extends console/base.html."""
+    """For a template that extends console/base.html. htmx gets only its `live` part."""
+    if live and is_htmx(request):
+        return render(request, live, context)
     return render(request, template, admin.site.each_context(request) | {"title": title} | context)
+
+
+def parent(title: object, route: str, *args: object) -> dict[str, Any]:
+    """The link before a page's title."""
+    return {"title": title, "url": reverse(route, args=args)}
+
+
+def render_dialog(
+    request: HttpRequest,
+    heading: str,
+    confirm: str,
+    form: forms.Form | None = None,
+    *,
+    template: str = "console/dialog.html",
+    **context: Any,
+) -> HttpResponse:
+    """It posts to the URL that it came from. It shows `explanation` and heeds `is_dangerous`."""
+    context |= {"heading": heading, "confirm": confirm, "form": form}
+    return render(request, template, context)
 
 
 def done(message: str, *, failed: bool = False) -> HttpResponse:

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from config.admin.base import LargeTableAdmin
+from config.admin.filters import is_set, one_of, parts
 from config.templatetags.console import words
 from config.templatetags.records import NOTHING, link, shortened
-from config.views.lists import is_set, one_of, parts
 from observations.admin.erasing import CanErase
 from observations.models import (
     FAILING,

@@ -8,8 +8,8 @@ from django.db.models import Q
 from django.http import HttpRequest
 
 from config.admin.base import LargeTableAdmin, OneRowAdmin, ReadOnlyAdmin
+from config.admin.filters import is_set
 from config.templatetags.records import in_words, outline, shortened
-from config.views.lists import is_set
 from observations.admin.ads import ByJobAdmin
 from observations.models import (
     AdAnnotation,

@@ -30,7 +30,7 @@ class CanErase:
             return None
         context = {
             "form": form,
-            "action": {"confirmation": "Erase"},
+            "confirm": "Erase",
             "selection": [("action", "erase"), *((ACTION_CHECKBOX_NAME, pk) for pk in jobs)],
         }
         title = f"Erase {len(jobs)} ad{pluralize(len(jobs))} for good?"

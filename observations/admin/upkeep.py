@@ -12,6 +12,7 @@ class TombstoneAdmin(LargeTableAdmin):
     list_display = ["id", "is_job"]
     list_filter = ["is_job"]
     search_fields = ["=id"]
+    labels = {"id": "hash", "is_job": "of the job itself"}
 
 
 @admin.register(StaleBundle)
@@ -20,6 +21,7 @@ class StaleBundleAdmin(LargeTableAdmin):
     list_display = ["name", "is_erasure", "failures"]
     list_filter = ["is_erasure"]
     search_fields = ["name"]
+    labels = {"is_erasure": "for an erasure"}
 
 
 @admin.register(Upkeep)

@@ -7,10 +7,9 @@ from typing import Any
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from config.templatetags.cells import cell_text
-from config.views.pages import Pager, needs, render_page
+from config.views.pages import Pager, needs, parent, render_page
 from observations.evidence import read_payload
 from observations.lookup import ads_of_role, current_role
 from observations.models import Ad, CloseReason, Job, ObjectRef, Observation, Status
@@ -48,7 +47,7 @@ def ad_page(request: HttpRequest, pk: str) -> HttpResponse:
     role_id = current_role(ad.job.role_id) or ad.job.role_id
     pager = Pager(request, ad.observations.order_by("-number"), TIMELINE_ROWS)
     context = {
-        "parent": {"url": reverse("ads"), "title": "Ads"},
+        "parent": parent("Ads", "ads"),
         "ad": ad,
         "fields": [_field(name, ad.fields[name]) for name in FIELD_NAMES if name in ad.fields],
         "unknown": [name for name in FIELD_NAMES if name not in ad.fields],
@@ -75,7 +74,7 @@ def evidence_page(request: HttpRequest, pk: str, digest: str) -> HttpResponse:
     payload = read_payload(ref) if ref else None
     text = "" if payload is None else json.dumps(payload, indent=2, ensure_ascii=False)
     context = {
-        "parent": {"url": reverse("ad", args=[pk]), "title": ad},
+        "parent": parent(ad, "ad", pk),
         "ref": ref,
         "field": field if field and field["object"] == digest else None,
         "parts": _around(text[:MAX_EVIDENCE], (field["quote"] or field["text"]) if field else ""),

@@ -8,6 +8,7 @@ from config.views.pages import Pager, needs, render_page
 from observations.lookup import find_role
 from observations.models import Ad, Job, Presence, Status
 from scraping.urls import BadURL
+from sources.ids import row_id
 from sources.models import JobSource
 
 
@@ -23,7 +24,7 @@ def ad_list(request: HttpRequest) -> HttpResponse:
         ads = Ad.objects.filter(status=Status.OPEN).order_by("-first_seen")
     source = None
     if (chosen := request.GET.get("source", "")).isdecimal():
-        source = get_object_or_404(JobSource, pk=chosen[:30])
+        source = get_object_or_404(JobSource, pk=row_id(chosen))
         ads = ads.filter(job__in=Presence.objects.filter(source=source).values("job"))
     if asked := request.GET.get("find", "").strip():
         ads = Ad.objects.filter(job__in=jobs_named_by(asked)).order_by("-status", "language")

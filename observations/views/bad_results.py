@@ -4,11 +4,11 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from config.views.pages import Pager, actor, done, is_htmx, needs, render_page
+from config.views.pages import Pager, actor, done, needs, render_dialog, render_page
 from observations.models import BadResult
 from observations.search import reports
 from observations.search.query import BadQuery, Query
@@ -43,9 +43,7 @@ def report(request: HttpRequest, ad_id: str | None = None) -> HttpResponse:
         except BadQuery as error:
             form.add_error(None, str(error))
     heading = "Report a bad result" if ad_id else "Report a missing ad"
-    return render(
-        request, "console/dialog.html", {"form": form, "heading": heading, "confirm": "Report"}
-    )
+    return render_dialog(request, heading, "Report", form)
 
 
 @needs("observations.view_badresult")
@@ -57,9 +55,9 @@ def queue(request: HttpRequest) -> HttpResponse:
     )
     rows = [(row, urlencode(row.query, doseq=True)) for row in pager.rows]
     context = {"pager": pager, "rows": rows, "is_resolved": is_resolved}
-    if is_htmx(request):
-        return render(request, "search/queue_rows.html", context)
-    return render_page(request, "search/queue.html", "Bad results", context)
+    return render_page(
+        request, "search/queue.html", "Bad results", context, live="search/queue_rows.html"
+    )
 
 
 @needs("observations.change_badresult")

@@ -5,12 +5,11 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
-from config.views.pages import actor, needs, render_page
+from config.views.pages import actor, needs, parent, render_dialog, render_page
 from observations.erasure import linked_jobs
 from observations.models import Ad
 from runs.erasing import erase
@@ -47,17 +46,16 @@ def erase_ad(request: HttpRequest, pk: str) -> HttpResponse:
     if form.is_valid():
         form.apply(actor(request))
         return HttpResponseClientRefresh()
-    context = {
-        "form": form,
-        "heading": f"Erase “{ad}” for good?",
-        "explanation": form.explanation,
-        "confirm": "Erase",
-        "is_dangerous": True,
-    }
-    return render(request, "console/dialog.html", context)
+    return render_dialog(
+        request,
+        f"Erase “{ad}” for good?",
+        "Erase",
+        form,
+        explanation=form.explanation,
+        is_dangerous=True,
+    )
 
 
 def erased_page(request: HttpRequest, ad: Ad) -> HttpResponse:
-    parent = {"url": reverse("ads"), "title": "Ads"}
-    context = {"parent": parent, "ad": ad, "is_pending": is_erasure_pending()}
+    context = {"parent": parent("Ads", "ads"), "ad": ad, "is_pending": is_erasure_pending()}
     return render_page(request, "observations/erased.html", ad, context)

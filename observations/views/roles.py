@@ -2,11 +2,10 @@
 
 from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from config.views.pages import Pager, actor, done, is_htmx, needs, render_page
+from config.views.pages import Pager, actor, done, is_htmx, needs, parent, render_page
 from observations.lookup import ads_of_role, current_role
 from observations.models import RoleLink
 from observations.roles import links
@@ -26,15 +25,13 @@ def role_page(request: HttpRequest, pk: str) -> HttpResponse:
     if role_id != pk and not is_htmx(request):
         return redirect("role", role_id)
     context = {
-        "parent": {"url": reverse("ads"), "title": "Ads"},
+        "parent": parent("Ads", "ads"),
         "role_id": role_id,
         "comparison": Comparison(ads[:MOST_ADS]),
         "is_cut": len(ads) > MOST_ADS,
         "links": _with_ads(links.links_of(links.group_of(role_id))),
     }
-    if is_htmx(request):
-        return render(request, "roles/role_live.html", context)
-    return render_page(request, "roles/role.html", ads[0], context)
+    return render_page(request, "roles/role.html", ads[0], context, live="roles/role_live.html")
 
 
 @needs("observations.view_rolelink")
@@ -51,9 +48,9 @@ def review(request: HttpRequest) -> HttpResponse:
         "pager": pager,
         "pairs": [(link, Comparison([link.first_ad, link.second_ad])) for link in pager.rows],
     }
-    if is_htmx(request):
-        return render(request, "roles/review_live.html", context)
-    return render_page(request, "roles/review.html", "Role links", context)
+    return render_page(
+        request, "roles/review.html", "Role links", context, live="roles/review_live.html"
+    )
 
 
 @needs("observations.change_rolelink")

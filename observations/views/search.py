@@ -6,14 +6,13 @@ from datetime import date
 from itertools import chain
 from typing import Any, NamedTuple
 
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from config.charts import Chart, Series, day_labels
 from config.views.pages import is_htmx, needs, render_page
-from observations.export import ads_to_export, csv_lines, json_lines, table_lines
 from observations.search.find import Results, search
-from observations.search.query import MAX_QUERY, BadQuery, F, Filters, Query, TrendQuery, read_query
+from observations.search.query import MAX_QUERY, BadQuery, F, Query, TrendQuery, read_query
 from observations.search.spelling import as_meant
 from observations.search.table import current_table
 from observations.search.trend import Week, trend
@@ -90,25 +89,6 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if is_htmx(request):
         return render(request, "search/results.html", context)
     return render_page(request, "search/page.html", "Search", context | {"menus": _menus(request)})
-
-
-@needs("observations.view_ad")
-def download(request: HttpRequest, name: str) -> Any:
-    try:
-        match name:
-            case "ads.csv":
-                lines = csv_lines(ads_to_export(asked(request.GET, Filters)))
-            case "ads.jsonl":
-                lines = json_lines(ads_to_export(asked(request.GET, Filters)))
-            case "trend.csv":
-                lines = table_lines(Week.__annotations__, trend(asked(request.GET, TrendQuery)))
-            case _:
-                raise Http404
-    except BadQuery as error:
-        return HttpResponse(str(error), content_type="text/plain; charset=utf-8", status=400)
-    kind = "text/csv" if name.endswith(".csv") else "application/x-ndjson"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingHttpResponse(lines, content_type=f"{kind}; charset=utf-8", headers=headers)
 
 
 def _as_typed_so_far(request: HttpRequest, query: Query) -> Results:

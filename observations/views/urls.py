@@ -1,6 +1,6 @@
 from django.urls import path
 
-from observations.views import ad, ads, bad_results, erasing, roles, search
+from observations.views import ad, ads, bad_results, downloads, erasing, roles, search
 
 urlpatterns = [
     path("ads/", ads.ad_list, name="ads"),
@@ -14,7 +14,7 @@ urlpatterns = [
     path("search/", search.search_page, name="search"),
     path("search/report/", bad_results.report, name="report-missing"),
     path("search/report/<slug:ad_id>/", bad_results.report, name="report"),
-    path("search/download/<str:name>", search.download, name="search-download"),
+    path("search/download/<str:name>", downloads.download, name="search-download"),
     path("bad-results/", bad_results.queue, name="bad-results"),
     path("bad-results/<int:pk>/resolve/", bad_results.resolve, name="resolve-bad-result"),
 ]

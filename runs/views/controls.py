@@ -1,21 +1,20 @@
-"""The overview's buttons: kill switches, quotas, a sweep, a test alert, and permissions."""
+"""The overview's buttons: kill switches, quotas, a sweep and a test alert."""
 
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from config.views.pages import actor, done, needs
+from config.views.pages import actor, done, needs, render_dialog
 from runs.controls import checked_name, set_control
 from runs.models import Alert, Control
 from runs.routing import paused_routes
 from runs.shifts import wake
 from scraping import adapters
 from scraping.contract.routing import Route
-from sources import permissions, services
+from sources import services
 from sources.audit import record
 from sources.models import Family, JobSource
 
@@ -52,10 +51,6 @@ class ControlForm(forms.Form):
             raise forms.ValidationError("Stop it, or give it a quota.")
 
 
-class PermissionForm(forms.Form):
-    note = forms.CharField(label="Who gave you permission, and when?", max_length=1000)
-
-
 def controls_context() -> dict[str, Any]:
     controls = list(Control.objects.all())
     return {
@@ -76,13 +71,14 @@ def edit_control(request: HttpRequest) -> HttpResponse:
         set_control(**form.cleaned_data, by=actor(request))
         wake()
         return done("Saved. It holds from the next lease on.")
-    context = {
-        "form": form,
-        "heading": "Kill switch or quota",
-        "confirm": "Save",
-        "names": [*sorted(adapters.registry()), *Route],
-    }
-    return render(request, "runs/control.html", context)
+    return render_dialog(
+        request,
+        "Kill switch or quota",
+        "Save",
+        form,
+        template="runs/control.html",
+        names=[*sorted(adapters.registry()), *Route],
+    )
 
 
 @needs(CONTROL)
@@ -114,13 +110,13 @@ def sweep(request: HttpRequest) -> HttpResponse:
         wake()
         return done("The sweep has begun.")
     count = JobSource.objects.filter(paused=False).count()
-    context = {
-        "heading": "Start a full sweep",
-        "explanation": f"Every active source ({count:,}) is read once, due or not."
+    return render_dialog(
+        request,
+        "Start a full sweep",
+        "Start",
+        explanation=f"Every active source ({count:,}) is read once, due or not."
         " Each host keeps its spacing, and kill switches and quotas hold.",
-        "confirm": "Start",
-    }
-    return render(request, "console/dialog.html", context)
+    )
 
 
 @needs("runs.add_alert")
@@ -129,28 +125,3 @@ def send_test_alert(request: HttpRequest) -> HttpResponse:
     Alert.objects.create(text=f"A test alert from JobCache, asked for by {request.user}.")
     record(actor(request), "test alert", "the webhook")
     return done("The test alert goes out within a minute.")
-
-
-@needs("sources.change_family")
-def permit(request: HttpRequest, name: str) -> HttpResponse:
-    family = get_object_or_404(Family, name=name, needs_permission=True)
-    form = PermissionForm(request.POST or None)
-    if form.is_valid():
-        permissions.permit(family, form.cleaned_data["note"], by=actor(request))
-        wake()
-        return done(f"{family} may be read.")
-    context = {
-        "form": form,
-        "heading": f"Record permission for {family}",
-        "explanation": "Its terms restrict automated reading, so it is off until you have asked.",
-        "confirm": "Record",
-    }
-    return render(request, "console/dialog.html", context)
-
-
-@needs("sources.change_family")
-@require_POST
-def revoke(request: HttpRequest, name: str) -> HttpResponse:
-    family = get_object_or_404(Family, name=name)
-    permissions.revoke(family, by=actor(request))
-    return done(f"{family} is no longer read.")

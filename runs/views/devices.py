@@ -3,7 +3,7 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from config.views.pages import actor, done, is_htmx, needs, render_page
+from config.views.pages import actor, done, needs, render_dialog, render_page
 from runs.devices import enrolment
 from runs.devices.roster import roster
 from runs.models import Device, Verification
@@ -43,9 +43,9 @@ def devices(request: HttpRequest) -> HttpResponse:
         "most_trust": standing.MOST_TRUST,
         "enough_trust": standing.ENOUGH_TRUST,
     }
-    if is_htmx(request):
-        return render(request, "devices/list_live.html", context)
-    return render_page(request, "devices/list.html", "Devices", context)
+    return render_page(
+        request, "devices/list.html", "Devices", context, live="devices/list_live.html"
+    )
 
 
 @needs("runs.add_device")
@@ -59,18 +59,15 @@ def invite(request: HttpRequest) -> HttpResponse:
         else:
             server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
             return render(request, "devices/code.html", {"code": code, "server": server})
-    context = {"form": form, "heading": "Invite a device", "confirm": "Invite"}
-    return render(request, "console/dialog.html", context)
+    return render_dialog(request, "Invite a device", "Invite", form)
 
 
 @needs("runs.change_device")
 def change(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     if action not in CHANGES:
         raise Http404
-    device, (carry_out, explanation) = (
-        get_object_or_404(Device.objects.outside(), pk=pk),
-        CHANGES[action],
-    )
+    device = get_object_or_404(Device.objects.outside(), pk=pk)
+    carry_out, explanation = CHANGES[action]
     if request.method == "POST":
         try:
             carry_out(device.pk, by=actor(request))
@@ -78,13 +75,13 @@ def change(request: HttpRequest, pk: int, action: str) -> HttpResponse:
             return done(str(error), failed=True)
         wake()
         return done("Done.")
-    context = {
-        "heading": f"{action.title()} {device}",
-        "explanation": explanation,
-        "confirm": action.title(),
-        "is_dangerous": action != "trust",
-    }
-    return render(request, "console/dialog.html", context)
+    return render_dialog(
+        request,
+        f"{action.title()} {device}",
+        action.title(),
+        explanation=explanation,
+        is_dangerous=action != "trust",
+    )
 
 
 @needs("runs.change_device")
@@ -94,5 +91,4 @@ def set_cost(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         standing.set_cost(device.pk, form.cleaned_data["cost"], by=actor(request))
         return done("Saved.")
-    context = {"form": form, "heading": f"The cost of {device}", "confirm": "Save"}
-    return render(request, "console/dialog.html", context)
+    return render_dialog(request, f"The cost of {device}", "Save", form)

@@ -2,11 +2,10 @@ from collections import Counter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils import timezone
 
 from config.charts import Chart, Series, day_labels, shares
-from config.views.pages import is_htmx, needs, render_page
+from config.views.pages import needs, render_page
 from runs.models import DayTotal, Outage, Rollup
 from runs.statistics.prices import cost_of
 from runs.statistics.rollup import days_until, midnight
@@ -50,9 +49,9 @@ def overview(request: HttpRequest) -> HttpResponse:
         "routes": shares(sum(map(Counter, _column(recent, "routes")), Counter())),
         **controls_context(),
     }
-    if is_htmx(request):
-        return render(request, "runs/overview_live.html", context)
-    return render_page(request, "runs/overview.html", "Overview", context)
+    return render_page(
+        request, "runs/overview.html", "Overview", context, live="runs/overview_live.html"
+    )
 
 
 def _spending(totals: list[DayTotal]) -> dict[str, Any]:

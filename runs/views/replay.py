@@ -1,11 +1,10 @@
 """See what today's rules would change in the stored ads, and then apply it."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, redirect
 
 from config.templatetags.cells import cell_text
-from config.views.pages import actor, is_htmx, needs, render_page, require
+from config.views.pages import actor, needs, parent, render_page, require
 from observations.views.diffs import diff
 from runs import shifts
 from runs.models import Replay
@@ -38,17 +37,17 @@ def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
         sides = (cell_text(example[side], example["field"]) for side in ("old", "new"))
         example["pieces"] = diff(*sides)
     context = {
-        "parent": {"url": reverse("replays"), "title": "Replay"},
+        "parent": parent("Replay", "replays"),
         "replay": replay,
         "fields": [
             (name, count, [example for example in replay.examples if example["field"] == name])
             for name, count in sorted(replay.fields.items(), key=lambda item: -item[1])
         ],
     }
-    if is_htmx(request):
-        return render(request, "replay/replay_live.html", context)
     title = f"Of {replay.source or 'all sources'}"
-    return render_page(request, "replay/replay.html", title, context)
+    return render_page(
+        request, "replay/replay.html", title, context, live="replay/replay_live.html"
+    )
 
 
 def _start(request: HttpRequest, source: JobSource | None, *, is_dry: bool) -> HttpResponse:

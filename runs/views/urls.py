@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import controls, devices, overview, replay
+from runs.views import controls, devices, overview, permissions, replay
 
 urlpatterns = [
     path("overview/", overview.overview, name="overview"),
@@ -8,8 +8,8 @@ urlpatterns = [
     path("overview/control/flip/", controls.flip_control, name="flip-control"),
     path("overview/sweep/", controls.sweep, name="sweep"),
     path("overview/test-alert/", controls.send_test_alert, name="test-alert"),
-    path("overview/permit/<str:name>/", controls.permit, name="permit-family"),
-    path("overview/revoke/<str:name>/", controls.revoke, name="revoke-family"),
+    path("overview/permit/<str:name>/", permissions.permit, name="permit-family"),
+    path("overview/revoke/<str:name>/", permissions.revoke, name="revoke-family"),
     path("devices/", devices.devices, name="devices"),
     path("devices/invite/", devices.invite, name="invite-device"),
     path("devices/<int:pk>/cost/", devices.set_cost, name="device-cost"),

@@ -1,8 +1,8 @@
 from django.contrib import admin
 
 from config.admin.base import LargeTableAdmin, ReadOnlyAdmin
-from config.templatetags.console import details
-from config.views.lists import ByTime
+from config.admin.filters import ByTime
+from config.templatetags.console import action_details
 from sources.admin.filters import OfSource
 from sources.models import Adapter, Family, OperatorAction, Tag
 
@@ -45,4 +45,4 @@ class OperatorActionAdmin(LargeTableAdmin):
 
     @admin.display(description="Detail")
     def what(self, action: OperatorAction) -> str:
-        return details(action)[:200]
+        return action_details(action)[:200]

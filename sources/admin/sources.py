@@ -9,12 +9,11 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from config.admin.base import ReadOnlyAdmin
 from config.templatetags.console import bare
-from config.templatetags.records import link
+from config.templatetags.records import badge, link
 from config.views.pages import actor, render_page
 from runs.renaming import rename_source
 from runs.shifts import wake
@@ -23,7 +22,7 @@ from sources import services
 from sources.admin.filters import InState, OfSource, Tagged
 from sources.models import JobSource, Suggestion
 from sources.pasted import address_of
-from sources.views.actions import CHANGE, SUGGESTION_ACTIONS, Action, allowed_actions, heading
+from sources.views.actions import CHANGE, SUGGESTION_ACTIONS, Action, allowed_actions
 from sources.views.filters import for_action
 
 
@@ -89,7 +88,7 @@ class JobSourceAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="state")
     def state(self, source: JobSource) -> str:
-        return format_html('<span class="jc-badge jc-{0}">{0}</span>', source.state)
+        return badge(source.state, source.state)
 
     def page(self, source: JobSource) -> str:
         return link(reverse("source", args=[source.pk]), "Its reads, costs and actions")
@@ -105,10 +104,10 @@ def _for_admin(action: Action) -> Callable[..., HttpResponse | None]:
             selection = ("action", "select_across", ACTION_CHECKBOX_NAME)
             context = {
                 "form": form,
-                "action": action,
+                "confirm": action.confirmation,
                 "selection": [(n, value) for n in selection for value in request.POST.getlist(n)],
             }
-            title = heading(action, sources)
+            title = action.heading(sources)
             return render_page(request, "admin/jobcache/ask.html", title, context)
         message, failed = action.run(sources, actor(request), form)
         messages.add_message(request, messages.ERROR if failed else messages.SUCCESS, message)
@@ -121,7 +120,6 @@ def _for_admin(action: Action) -> Callable[..., HttpResponse | None]:
 class SuggestionAdmin(ReadOnlyAdmin):
     list_display = ["source", "family", "url", "found_at", "dismissed"]
     list_filter = ["dismissed", "family", OfSource]
-    list_select_related = ["source", "family"]
     list_per_page = 20
     search_fields = ["url", "source__url", "source__name"]
     actions = ["accept", "dismiss"]

@@ -4,19 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
-from django.shortcuts import render
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_POST
 
-from config.views.pages import actor, done, needs, require
 from runs.shifts import wake
 from scraping import adapters
 from sources import services, switching
 from sources.audit import Actor
 from sources.models import JobSource, Suggestion
 from sources.views import forms
-from sources.views.filters import chosen_sources
 
 CHANGE = "sources.change_jobsource"
 SUGGESTION_ACTIONS: dict[str, tuple[Callable[[Suggestion, Actor], object], str]] = {
@@ -43,6 +39,9 @@ class Action:
     @property
     def confirmation(self) -> str:
         return "Save" if self.name in ("edit", "tag") else self.label
+
+    def heading(self, sources: Sequence[JobSource]) -> str:
+        return f"{self.label} {sources[0] if len(sources) == 1 else f'{len(sources):,} sources'}"
 
     def run(
         self, sources: Sequence[JobSource], by: Actor, form: forms.ActionForm | None = None
@@ -147,45 +146,3 @@ ACTIONS = {
 
 def allowed_actions(request: HttpRequest) -> list[Action]:
     return [action for action in ACTIONS.values() if request.user.has_perm(action.permission)]
-
-
-@needs(CHANGE)
-def act(request: HttpRequest, name: str) -> HttpResponse:
-    """A form posts to the URL that it was got from, so its selection is in the query."""
-    if not (action := ACTIONS.get(name)):
-        raise Http404
-    require(request, action.permission)
-    is_post = request.method == "POST"
-    if not (is_post or action.form):
-        return HttpResponseNotAllowed(["POST"])
-    if not (sources := chosen_sources(request.GET or request.POST)):
-        return done("No source is selected, or it has been deleted.", failed=True)
-    form = action.form(sources, request.POST if is_post else None) if action.form else None
-    if form and not form.is_valid():
-        context = {
-            "form": form,
-            "heading": heading(action, sources),
-            "confirm": action.confirmation,
-            "explanation": form.explanation,
-            "is_dangerous": form.is_dangerous,
-        }
-        return render(request, form.template, context)
-    message, failed = action.run(sources, actor(request), form)
-    return done(message, failed=failed)
-
-
-def heading(action: Action, sources: Sequence[JobSource]) -> str:
-    return f"{action.label} {sources[0] if len(sources) == 1 else f'{len(sources):,} sources'}"
-
-
-@needs(CHANGE)
-@require_POST
-def act_on_suggestion(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    if name not in SUGGESTION_ACTIONS:
-        raise Http404
-    if not (suggestion := Suggestion.objects.filter(pk=pk).first()):
-        return done("That suggestion is gone.", failed=True)
-    service, past = SUGGESTION_ACTIONS[name]
-    service(suggestion, actor(request))
-    wake()
-    return done(f"{past} {suggestion.url}.")

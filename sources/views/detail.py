@@ -2,18 +2,18 @@ from statistics import median
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from config.charts import Chart, Series, day_labels
-from config.views.pages import is_htmx, needs, render_page
+from config.views.pages import is_htmx, needs, parent, render_page
 from observations.models import Read
 from runs.models import ScrapeEvent
 from runs.statistics.prices import cost_of
 from runs.statistics.rollup import DAYS, days_until
 from scraping.contract.vocabulary import FIELD_NAMES
+from sources.ids import row_id
 from sources.views.actions import allowed_actions
 from sources.views.rows import Row, rows_for
 
@@ -25,7 +25,7 @@ IN_NOTES = ("accept", "dismiss", "confirm_drop")  # their buttons stand beside t
 
 @needs("sources.view_jobsource")
 def source_page(request: HttpRequest, pk: int) -> HttpResponse:
-    if not (rows := rows_for([pk] if pk < 2**63 else [])):
+    if not (rows := rows_for([row_id(str(pk))])):
         if is_htmx(request):  # it was deleted while the page was open
             return HttpResponseClientRedirect(reverse("sources"))
         raise Http404
@@ -34,6 +34,7 @@ def source_page(request: HttpRequest, pk: int) -> HttpResponse:
     attempts = list(source.events.order_by("-at")[:MEASURED_ATTEMPTS])
     days = day_labels(days_until(timezone.localdate()))
     context = {
+        "parent": parent("Sources", "sources"),
         "row": row,
         "source": source,
         "actions": [
@@ -50,11 +51,10 @@ def source_page(request: HttpRequest, pk: int) -> HttpResponse:
         "costs": _costs(attempts),
         **_fill(row),
     }
-    if is_htmx(request):
-        return render(request, "sources/detail_live.html", context)
-    parent = {"url": reverse("sources"), "title": "Sources"}
     title = source.name or source.url.removeprefix("https://")
-    return render_page(request, "sources/detail.html", title, context | {"parent": parent})
+    return render_page(
+        request, "sources/detail.html", title, context, live="sources/detail_live.html"
+    )
 
 
 def _reads_chart(reads: list[Read]) -> Chart:

@@ -5,9 +5,8 @@ from typing import Any
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 
-from config.views.pages import actor, done, needs, render_page
+from config.views.pages import actor, done, needs, parent, render_dialog, render_page
 from runs.shifts import wake
 from sources.source_export import CONTENT_TYPES, export_sources
 from sources.source_import import Report, import_sources
@@ -44,7 +43,7 @@ class ImportForm(forms.Form):
 def import_page(request: HttpRequest) -> HttpResponse:
     """The form stays while its report is swapped in, so a checked file is not chosen twice."""
     if request.method != "POST":
-        context = {"form": ImportForm(), "parent": {"url": reverse("sources"), "title": "Sources"}}
+        context = {"form": ImportForm(), "parent": parent("Sources", "sources")}
         return render_page(request, "sources/import.html", "Import", context)
     try:
         content = ImportForm(request.POST, request.FILES).content()
@@ -61,13 +60,13 @@ def starter_list(request: HttpRequest) -> HttpResponse:
     if not report.dry_run:
         wake()
         return done(report.summary)
-    context = {
-        "heading": "Add the starter list",
-        "explanation": f"Large Swiss and EU employers, tagged “{TAG}”: {report.summary}"
+    return render_dialog(
+        request,
+        "Add the starter list",
+        "Add them",
+        explanation=f"Large Swiss and EU employers, tagged “{TAG}”: {report.summary}"
         " JobCache then visits each one's site to find its careers page and its board.",
-        "confirm": "Add them",
-    }
-    return render(request, "console/dialog.html", context)
+    )
 
 
 def _shown(report: Report) -> dict[str, Any]:

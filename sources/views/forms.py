@@ -121,7 +121,10 @@ class EditForm(ActionForm):
     max_pages = forms.IntegerField(label="Page limit", required=False, min_value=1, max_value=10**5)
     countries = forms.CharField(required=False, help_text="Keep only jobs in these, as CH, LI.")
     freshness = forms.FloatField(
-        label="Hours between reads", required=False, min_value=0.016, max_value=LONGEST_FRESHNESS // HOUR
+        label="Hours between reads",
+        required=False,
+        min_value=0.016,
+        max_value=LONGEST_FRESHNESS // HOUR,
     )
     use_sitemap = forms.BooleanField(label="Also look in the site map", required=False)
     use_map = forms.BooleanField(label="Also look in Firecrawl's map", required=False)

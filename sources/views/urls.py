@@ -1,6 +1,6 @@
 from django.urls import path
 
-from sources.views import actions, adding, detail, files, listing
+from sources.views import acting, adding, detail, files, listing
 
 urlpatterns = [
     path("sources/", listing.source_list, name="sources"),
@@ -10,8 +10,8 @@ urlpatterns = [
     path("sources/preview/", adding.preview_pasted, name="preview-source"),
     path("sources/preview/edit/", adding.preview_edit, name="preview-edit"),
     path("sources/preview/<str:key>/", adding.preview, name="preview"),
-    path("sources/do/<slug:name>/", actions.act, name="source-action"),
-    path("suggestions/<int:pk>/<slug:name>/", actions.act_on_suggestion, name="suggestion-action"),
+    path("sources/do/<slug:name>/", acting.act, name="source-action"),
+    path("suggestions/<int:pk>/<slug:name>/", acting.act_on_suggestion, name="suggestion-action"),
     path("sources/import/", files.import_page, name="import-sources"),
     path("sources/starter/", files.starter_list, name="starter-list"),
     path("sources/export.<slug:format>", files.export, name="export-sources"),

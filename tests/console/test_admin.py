@@ -9,7 +9,7 @@ from lxml import html
 from playwright.sync_api import expect
 
 from config.admin.base import OneRowAdmin
-from config.views.lists import BoundedList
+from config.admin.lists import BoundedList
 from observations.models import Ad, Chunk, Job, Observation
 from runs.models import Run, ScrapeEvent
 from sources.models import JobSource

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from config.admin.base import OneRowAdmin
-from config.views.lists import Parts
+from config.admin.filters import Parts
 from observations.batching import batches
 from observations.models import (
     Ad,
