@@ -47,6 +47,7 @@ class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
         return rows.select_related(*joined) if joined else rows
 
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         response = super().render_change_form(request, context, **kwargs)
         if (row := kwargs.get("obj")) and not self.has_change_permission(request, row):
             response.template_name = "admin/jobcache/record.html"

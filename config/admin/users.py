@@ -32,6 +32,11 @@ class RecordedAdmin(ModelAdmin):  # type: ignore[misc]
             record(actor(request), f"delete {self.opts.verbose_name}", obj)
         return super().log_deletions(request, queryset)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would also list each membership and permission, by its number."""
+        _, *rest = super().get_deleted_objects(objs, request)
+        return [str(obj) for obj in objs], *rest
+
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, RecordedAdmin):  # type: ignore[type-arg]

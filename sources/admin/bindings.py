@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextareaWidget, UnfoldBooleanWidget
 
 from config.admin.base import ReadOnlyAdmin
+from config.templatetags.records import in_words
 from config.views.pages import actor
 from runs.shifts import wake
 from sources import services
@@ -88,6 +89,5 @@ class BindingAdmin(ReadOnlyAdmin):
         services.reconfigure(obj.source, by=actor(request), **changed)
         wake()
 
-    @admin.display(boolean=True)
-    def has_token(self, binding: Binding) -> bool:
-        return bool(binding.token)
+    def has_token(self, binding: Binding) -> str:
+        return in_words(bool(binding.token))

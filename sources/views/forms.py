@@ -42,6 +42,11 @@ class TagForm(ActionForm):
     add = forms.CharField(label="Add tags", required=False, help_text="With commas between them.")
     remove = forms.CharField(label="Remove tags", required=False)
 
+    def __init__(self, sources: Sequence[JobSource], data: Any = None) -> None:
+        super().__init__(sources, data)
+        if len(sources) == 1 and (tags := sources[0].tags.values_list("name", flat=True)):
+            self.fields["remove"].help_text = f"It has: {', '.join(tags)}."
+
     def apply(self, source: JobSource, *, by: Actor) -> None:
         services.untag(source, services.parse_tags(self.cleaned_data["remove"]), by=by)
         services.tag(source, services.parse_tags(self.cleaned_data["add"]), by=by)

@@ -137,6 +137,7 @@ def test_it_confirms_a_held_drop(act, console, jobcache, internet):
     jobcache.read()
     assert "Most of its jobs vanished" in console.get("/sources/").text
     act("confirm_drop", JobSource.objects.get())
+    assert "The drop is confirmed" in console.get("/sources/").text
     jobcache("run")
     assert len(jobcache.ads()) == 1
     assert OperatorAction.objects.get(action="confirm drop").user == console.user
