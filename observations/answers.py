@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints
 
-from observations.batching import batches
 from observations.history import ad_as_of, history
 from observations.lookup import ad_ids_of_role, current_role, find_role
 from observations.models import Ad
-from observations.shape import Json, public_ads
+from observations.shape import Json, public_ads_by_id
 from scraping.urls import BadURL
 
 NO_AD = "No ad has this id."
@@ -69,7 +68,7 @@ def role(role_id: str) -> Json:
 
 def ad(ad_id: str, as_of: datetime | None = None) -> Json:
     if as_of is None:
-        for found in public_ads(Ad.objects.filter(id=ad_id)):
+        if found := public_ads_by_id([ad_id]).get(ad_id):
             return found
         raise NotFound(NO_AD)
     if then := ad_as_of(_stored(ad_id), as_of):
@@ -96,9 +95,8 @@ def _role(role_id: str | None, language: str | None = None) -> Json:
 def _ads_by_role(role_ids: Iterable[str | None], language: str | None) -> dict[str, list[Json]]:
     ids = {role_id: ad_ids_of_role(role_id) for role_id in set(role_ids) if role_id}
     ads = {
-        ad["ad_id"]: ad
-        for batch in batches(set().union(*ids.values()))
-        for ad in public_ads(Ad.objects.filter(id__in=batch))
+        ad_id: ad
+        for ad_id, ad in public_ads_by_id(set().union(*ids.values())).items()
         if not language or ad["language"] == language.lower().split("-")[0]
     }
     return {role: [ads[ad_id] for ad_id in ids[role] if ad_id in ads] for role in ids}

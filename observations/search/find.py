@@ -3,10 +3,11 @@
 import math
 from typing import cast
 
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
 from observations import schemas
-from observations.models import Ad, SearchEntry
+from observations.models import SearchEntry
 from observations.search.expressions import stems_of
 from observations.search.facets import Count, Counter
 from observations.search.pay import AnnualPay, annual_pay
@@ -16,7 +17,8 @@ from observations.search.selection import Selection
 from observations.search.snippets import Highlighter, Piece
 from observations.search.table import current_table
 from observations.search.widening import Widening
-from observations.shape import Json, public_ads
+from observations.shape import Json, public_ads_by_id
+from sources.prepared import prepared
 
 
 class Match(TypedDict):
@@ -83,9 +85,14 @@ def _facet(selection: Selection, counter: Counter, name: str) -> list[Count]:
 
 
 def ads_of_entries(entries: list[int]) -> dict[int, Json]:
-    ad_ids = dict(SearchEntry.objects.filter(id__in=entries).values_list("id", "ad"))
-    ads = {ad["ad_id"]: ad for ad in public_ads(Ad.objects.filter(id__in=list(ad_ids.values())))}
+    ad_ids = dict(_ad_ids(entries))
+    ads = public_ads_by_id(ad_ids.values())
     return {entry: ads[ad_ids[entry]] for entry in entries if ad_ids.get(entry) in ads}
+
+
+@prepared
+def _ad_ids(entries: list[int]) -> QuerySet[SearchEntry, tuple[int, str]]:
+    return SearchEntry.objects.filter(id__in=entries).values_list("id", "ad")
 
 
 def _match(ad: Json, features: dict[str, float], highlighter: Highlighter) -> Match:
