@@ -3,6 +3,9 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import BadRequest, ValidationError
+from django.core.validators import ProhibitNullCharactersValidator
 from django.db.models import Field, Model, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -13,7 +16,18 @@ from config.admin.lists import BoundedList
 from config.templatetags.records import NOTHING, label_of, page_of, shortened, value_of
 
 
-class ReadOnlyAdmin(ModelAdmin):  # type: ignore[misc]
+class Admin(ModelAdmin):  # type: ignore[misc]
+    def response_action(self, request: HttpRequest, queryset: Any) -> Any:
+        """Django would hand a malformed id to the database layer, and answer 500."""
+        try:
+            for pk in request.POST.getlist(ACTION_CHECKBOX_NAME):
+                ProhibitNullCharactersValidator()(self.opts.pk.to_python(pk))
+        except ValidationError as error:
+            raise BadRequest(error.messages[0]) from None
+        return super().response_action(request, queryset)
+
+
+class ReadOnlyAdmin(Admin):
     """For rows that only the pipeline writes."""
 
     show_full_result_count = False

@@ -7,16 +7,16 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 from unfold import forms
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from config.admin.base import Admin
 from config.views.pages import actor
 from sources.audit import record
 
 admin.site.unregister([User, Group])
 
 
-class RecordedAdmin(ModelAdmin):  # type: ignore[misc]
+class RecordedAdmin(Admin):
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         record(actor(request), f"add {self.opts.verbose_name}", obj)
         return super().log_addition(request, obj, message)

@@ -64,3 +64,9 @@ def test_it_explains_each_failure_on_a_page_of_its_own(console, monkeypatch):
         assert response.status_code == status
         assert words in response.text
         assert "Back to JobCache" in response.text
+
+
+@pytest.mark.parametrize("pk", ["x", "1.5", "\x00"])
+def test_it_refuses_an_action_on_a_malformed_id(console, pk):
+    chosen = {"action": "pause", "_selected_action": pk}
+    assert console.post("/admin/sources/jobsource/", chosen).status_code == 400
