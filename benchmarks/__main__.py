@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, hosts, ingest
+from benchmarks import commands, hosts, ingest, search
 from benchmarks.boards import ADS_PER_BOARD, proxied
 from benchmarks.report import Goal, Ratio, Report
 from benchmarks.stores import Store, store_in
@@ -22,7 +22,7 @@ IN_PROCESS = {
     "buttons": ("Console buttons", "benchmarks.actions.buttons"),
 }
 OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS]
-PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE]
+PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE, "search"]
 GROWTH = Goal(must=1.3, aim=1.1)
 MEMORY = Goal(must=500, aim=500, form="{:.0f} MB")
 BUILT = "run, all new"
@@ -35,6 +35,7 @@ def arguments() -> argparse.Namespace:
     add("--databases", nargs="+", default=["sqlite"], help="sqlite, or a PostgreSQL server's URL")
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--peer", metavar="PYTHON", help="one that has 'ats-scrapers[scrapers]==0.3.0'")
+    add("--meilisearch", metavar="PROGRAM", help="to search beside it too")
     add("--keep", type=Path, metavar="FOLDER", help="keep the stores there, or use those it has")
     add("--clock", choices=["wall", "cpu"], default="wall", help="cpu leaves out PostgreSQL's own")
     options = parser.parse_args()
@@ -57,6 +58,11 @@ def main(options: argparse.Namespace, report: Report) -> None:
             finally:
                 for store in () if options.keep else stores:
                     store.remove()
+        servers = [database for database in options.databases if database != "sqlite"]
+        if "search" in options.parts and servers:
+            compare_searches(
+                Store(folder / "search", max(options.sizes), servers[0], {}), options, report
+            )
 
 
 def measure_database(stores: list[Store], options: argparse.Namespace, report: Report) -> None:
@@ -104,6 +110,22 @@ def compare_with_peer(beside: Store, python: str, report: Report) -> None:
         Ratio(f"Unchanged read, {against}", again.cpu / peer.cpu, Goal(0.5, 0.25)),
     ]
     report.note("Stored, kB", "an ad of 5 kB", beside, f"{size / 1000:.1f}")
+
+
+def compare_searches(store: Store, options: argparse.Namespace, report: Report) -> None:
+    """Its ads are inserted in bulk, as the rivals' are."""
+    if not (store.home / f"plain-{store.ads}").exists():
+        store.empty()
+    try:
+        p95 = search.main(store.env["DATABASE_URL"], options.meilisearch, store.home, store.ads)
+    finally:
+        if not options.keep:
+            store.remove()
+    plain, _ = p95.pop(search.PLAIN), p95.pop(search.MEILISEARCH, None)
+    report.ratios += [
+        Ratio(f"Search p95 of {name}, against plain PostgreSQL", ours / plain, Goal(0.5, 0.2))
+        for name, ours in p95.items()
+    ]
 
 
 def compare_sizes(stores: list[Store], timings: list[Timings], report: Report) -> None:

@@ -21,7 +21,7 @@ from benchmarks.search_corpus import Corpus
 from benchmarks.search_stores import ask, fill, store, timed
 from observations.search.query import FACETS
 
-WARM_UP = 20
+WARM_UP, QUERIES, SEED = 20, 300, random.randrange(10**6)
 PLAIN, MEILISEARCH = "Plain PostgreSQL", "Meilisearch"
 
 
@@ -39,7 +39,10 @@ def fill_plain(count: int) -> None:
     rivals.fill_plain(Corpus().ads(count))
 
 
-def main(database: str, program: str, folder: Path, ads: int, queries: int, seed: int) -> None:
+def main(
+    database: str, program: str, folder: Path, ads: int, queries: int = QUERIES, seed: int = SEED
+) -> dict[str, float]:
+    """Returns each contestant's p95."""
     corpus = Corpus()
     folder.mkdir(parents=True, exist_ok=True)
     with (
@@ -87,17 +90,18 @@ def main(database: str, program: str, folder: Path, ads: int, queries: int, seed
         for _, *query in corpus.queries(queries, seed + 1):
             times["JobCache on SQLite, all 14 facets"].append(all_facets(*query)[0])
     print(f"\n{ads:,} ads, {queries} queries, seed {seed}")
-    report(times, [*contestants, "JobCache on SQLite, all 14 facets"])
+    p95 = {name: quantiles(values, n=20)[-1] for name, values in times.items()}
+    report(times, p95, [*contestants, "JobCache on SQLite, all 14 facets"])
     for name in contestants:
         by_kind = defaultdict(list)
         for kind, milliseconds in zip(kinds, times[name], strict=True):
             by_kind[kind].append(milliseconds)
         medians = ", ".join(f"{kind} {median(ms):.0f}" for kind, ms in sorted(by_kind.items()))
         print(f"{name}: {mean(totals[name]):,.0f} hits on average; median ms: {medians}")
+    return {name: p95[name] for name in contestants}
 
 
-def report(times: dict[str, list[float]], names: list[str]) -> None:
-    p95 = {name: quantiles(values, n=20)[-1] for name, values in times.items()}
+def report(times: dict[str, list[float]], p95: dict[str, float], names: list[str]) -> None:
     rivals_asked = [name for name in (PLAIN, MEILISEARCH) if name in names]
     print("| | Median ms | p95 ms |", *(f"p95 to {rival} |" for rival in rivals_asked))
     for name in names:
@@ -111,6 +115,6 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--meilisearch", dest="program", help="it is left out without this")
     parser.add_argument("--ads", type=int, default=200_000)
-    parser.add_argument("--queries", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--queries", type=int, default=QUERIES)
+    parser.add_argument("--seed", type=int, default=SEED)
     main(**vars(parser.parse_args()))
