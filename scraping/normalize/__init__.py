@@ -1,2 +1,2 @@
 # Raise it when a rule changes, so that replay knows which ads were read by an older one.
-VERSION = 2
+VERSION = 3

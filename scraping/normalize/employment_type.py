@@ -7,7 +7,7 @@ from typing import cast, get_args
 from scraping.contract.vocabulary import Claim, EmploymentType
 from scraping.normalize import cues
 from scraping.normalize.ad import Ad
-from scraping.normalize.durations import durations
+from scraping.normalize.durations import MONTHS, durations
 from scraping.normalize.passage import Passage
 from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, any_of, whole_words
@@ -19,7 +19,7 @@ DENIABLE = "befristet"  # "nicht befristet" is permanent
 
 NAMES = Terms("employment_type", *MENTIONS, "ignore")
 LABELS = Terms("employment_type", "label")
-CONTEXT = Terms("employment_type", "offer", "prospect", "elsewhere", "no")
+CONTEXT = Terms("employment_type", "offer", "prospect", "elsewhere", "others", "soon", "no")
 CARERS = Terms("employment_type", "carer")
 LIMITS = Terms("employment_type", "leave", "stand in", "term")
 SUBJECTS = Terms("employment_type", "the job", "another thing")
@@ -39,6 +39,13 @@ NAMED_SUBJECT = re.compile(
 TIME_SPAN = re.compile(
     r"(?:un)?befristet\w*|zeitlich \w+|auf unbestimmte \w+|(?:duree|tempo|durata) \w+"
     r"|fixed.term|indefinite \w+|no end date|limited to"
+)
+NEXT_ITEM = re.compile(rf", |/| {any_of('employment_type', 'and')} (?:les |des |contratti a )?")
+# "Full-time, permanent." and "Temporary, 6 months"
+AMONG_THE_TERMS = re.compile(
+    r"(?<=time, )(?:permanent|temporary|contract)[.,;]|(?:^|(?<=^- ))\w+(?:, (?:full|part).time"
+    rf"|,? \d\d? {MONTHS}(?:$|[,.])| (?:mit|with|avec) (?:option|aussicht|possib))"
+    r"|^permanent, \d|^freelance, (?:\d|tjm|remote)"
 )
 APART_BEFORE = re.compile(r"(?:[(,|/:-]|\d.months?|\b(?:en|als)) ?$")
 APART_AFTER = re.compile(r" ?[:|-] ")
@@ -113,16 +120,27 @@ def _offered(line: Passage) -> Iterator[str]:
     if not (mentions := NAMES.find(line)):
         return
     context = CONTEXT.find(line)
-    for hit in mentions:
+    for hit, first in _with_the_first_of_its_list(mentions):
         if hit.is_maybe and not _is_on_offer(hit, context):
             continue
         if _is_of_another_thing(hit, line):
             continue
+        if context.before(hit.start, "others", within=5, clause=True):
+            continue
         if context.before(hit.start, "no", within=3, clause=True):
             if context.says(hit) == DENIABLE:
                 yield "permanent"
-        elif not _is_a_prospect(hit, context) and not _is_elsewhere(hit, mentions, context):
+        elif not _is_a_prospect(hit, context) and not _is_elsewhere(first, mentions, context):
             yield hit.meaning
+
+
+def _with_the_first_of_its_list(mentions: Hits) -> Iterator[tuple[Hit, Hit]]:
+    first = previous = mentions[0]
+    for hit in mentions:
+        if not NEXT_ITEM.fullmatch(mentions.passage.folded, previous.end, hit.start):
+            first = hit
+        yield hit, first
+        previous = hit
 
 
 def _is_on_offer(hit: Hit, context: Hits) -> bool:
@@ -131,6 +149,8 @@ def _is_on_offer(hit: Hit, context: Hits) -> bool:
     if word == "ausbildung":  # any training at all
         return False
     if offer and context.between(offer, hit).strip() == ":":
+        return True
+    if AMONG_THE_TERMS.match(line.folded, hit.start):
         return True
     if EVERYDAY.fullmatch(word) or context.around(hit, "elsewhere", within=4):
         return False

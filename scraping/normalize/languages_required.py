@@ -53,9 +53,16 @@ def _required(line: Passage) -> Iterator[str]:
     for name in names:
         if line.text[name.start : name.end] == "Italien" and name.start:
             continue  # the country in German; the language in French has a small letter
-        is_a_nationality = context.after(name.end, "thing", within=0, clause=True)
-        if not is_a_nationality and _is_required(name, names, context):
+        if not _is_a_nationality(name, context) and _is_required(name, names, context):
             yield name.kind
+
+
+def _is_a_nationality(name: Hit, context: Hits) -> bool:
+    """As in "the German market" and "le droit français"."""
+    noun = context.before(name.start, "thing before", within=0)
+    if noun and context.between(noun, name) == " ":
+        return True
+    return bool(context.after(name.end, "thing", within=0, clause=True))
 
 
 def _is_required(name: Hit, names: Hits, context: Hits) -> bool:

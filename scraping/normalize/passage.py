@@ -14,9 +14,12 @@ REACH = 250  # a sentence is cut this far from its cue, so that time stays linea
 MAX_HEADING = 90
 DIGIT = re.compile("[0-9]")
 # It begins with the rare marks, not with the space before a bullet, so that `re` can skip to them.
+# Before a figure, a full stop ends the sentence only after a long word or capitals, as in "EU".
 STOP = re.compile(
     r"[.!?•|](?:(?<= [•|]) |(?<![•|])"
-    r"(?:[\"»”)]? (?=[^a-zà-ÿ0-9€$£(+–-])|(?=[A-ZÄÖÜ][a-zäöü]{2})|(?<=[a-z].)(?=- )))"
+    r"(?:[\"»”)]? (?=[^a-zà-ÿ0-9€$£(+–-])|(?=[A-ZÄÖÜ][a-zäöü]{2})|(?<=[a-z].)(?=- )"
+    r"|(?<=[a-zà-ÿ]{5}\.) (?=[0-9])|(?<=[a-zà-ÿ]{4}\.) (?=[€$£])"
+    r"|(?<=[A-Z]{2}\.)(?<!CHF\.|EUR\.|USD\.|GBP\.|RAL\.) (?=[0-9€$£])))"
 )
 NO_STOP = re.compile(  # abbreviations, and ordinals such as "13. Monatslohn"
     r"(?:\b(?:[a-z]|s?frs?|ca|mind?|max|in[ck]l|ex[ck]l|zzgl|bzw|ggf|evtl?|approx|env|mtl|std|tsd"

@@ -8,7 +8,7 @@ from scraping.normalize.passage import Passage
 from scraping.normalize.terms import Hit, Hits, Terms, any_of, whole_words, word_list
 
 WHEN = ("rarely", "past", "at first", "holiday")
-CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", *WHEN)
+CONTEXT = Terms("work_mode", "job", "duty", "part", "option", "choice", "perk", "task", *WHEN)
 DEGREE = Terms(
     "work_mode",
     "whole",
@@ -52,6 +52,8 @@ BEFORE_AN_OFFICE = re.compile(
     r"(?:\d ?%|days?|tage|\b(?:no|kein|pas de|senza)|\b(?:in|at|from|to) (?:the|our) \w+) $"
 )
 UPPER_END = re.compile(rf"(?:\d ?%? ?(?:-|bis|a|to)|\b{FEW} (?:von|of|out of|des|dei)) ?$")
+GENDER_MARK = re.compile(r"(?:er|nt|st|or|eur|at|rt)[*:_/(]-?$")
+ONES_OWN = re.compile(r"\b(?:in (?:an?|this)|from|aus|im|en|depuis|in|da) (?:\w+ )?$")
 OF_WORK = re.compile(r"w[eo]rk|arbeit|travail|lavor|role|posi|post|job|stelle|office|remote|li.h")
 FULL_TIME = re.compile(r" (?:full.?time|a plein temps|a temps plein|a tempo pieno)\b")
 
@@ -71,6 +73,8 @@ class Mentions:
             if hit.meaning == "hybrid" and self._is_of_a_thing(hit):
                 continue
             if self.context.before(hit.start, "past", within=6, clause=True):
+                continue
+            if self._ends_a_gender_mark(hit) or self._is_a_task(hit):
                 continue
             if self._is_denied(hit):
                 self.denied.append(hit)
@@ -128,6 +132,8 @@ class Mentions:
             return False
         if self.is_heading or line.count_words() <= 3:
             is_apart = OPENS_AN_ITEM.search(line.folded, 0, hit.start)
+            if hit.meaning == "home" and self.is_heading:  # not "Infirmière à domicile"
+                return bool(is_apart or context.around(hit, "job", "option", within=2))
             return bool(is_apart or not context.around(hit, "duty", within=0))
         duty = context.around(hit, "duty", within=6)
         if duty and not (MEETING.fullmatch(context.says(duty)) and WEEK.search(line.folded)):
@@ -138,6 +144,20 @@ class Mentions:
         is_of_the_job = context.around(hit, "job", "option", within=8, clause=False)
         is_at_times = context.around(hit, "part", within=4) or self.degree.of("set days")
         return bool(is_of_the_job or is_at_times or self.is_whole(hit))
+
+    def _ends_a_gender_mark(self, hit: Hit) -> bool:
+        """The "in" of "Mitarbeiter:in Office" is no preposition."""
+        if not self.hits.says(hit).startswith("in "):
+            return False
+        return bool(GENDER_MARK.search(self.line.folded, 0, hit.start))
+
+    def _is_a_task(self, hit: Hit) -> bool:
+        """As in "you will draft our remote work policy"."""
+        task = self.context.before(hit.start, "task", within=6, clause=True)
+        if not task or self.counts_days or self.is_whole(hit):
+            return False
+        gap = self.hits.between(task, hit)
+        return not (BREAK.search(gap) or ONES_OWN.search(gap))
 
     def _is_of_a_thing(self, hit: Hit) -> bool:
         """As in "company car (hybrid)" and "agile, waterfall or hybrid"."""

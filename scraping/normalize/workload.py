@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import cast
 
 from scraping.contract.vocabulary import Claim, Workload
@@ -17,7 +17,8 @@ LEAST = 10
 PERCENT = r"(?: ?%(?:-?ige[nrs]?)?|[ -]?(?:stellen)?prozent| ?per ?cent(?:o|\b)| ?pour ?cent)"
 TO = rf" ?{any_of('workload', 'to')} ?"
 SHARE = re.compile(
-    rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?\)?(?:(?:{TO}|, )\d\d{PERCENT}?){{0,3}}?"
+    rf"(?<!\d)(?<!\d[.,'])(?:(?P<low>\d\d){PERCENT}?(?:\)|-(?= bis))?"
+    rf"(?:(?:{TO}|, )\d\d{PERCENT}?){{0,3}}?"
     rf"(?: ?\(-| ?-\)|{TO}) ?)?(?P<high>\d\d|100)(?:[.,]0)?{PERCENT}"
 )
 UP_TO_FULL_TIME = re.compile(rf"(?<!\d)([2-9]0){PERCENT} {any_of('workload', 'to full time')}")
@@ -28,11 +29,15 @@ WITHOUT_SIGN = re.compile(
 FTE = re.compile(r"(?<![\d.,])(?:(0[.,]\d\d?) ?- ?)?(0[.,]\d\d?|1[.,]0) ?(?:fte|ept|etp|vza)\b")
 OF_NOTHING_ELSE = re.compile(rf" ?(?:$|[^a-z ]|{any_of('workload', 'next')}\b)")
 ANOTHER_SHARE = re.compile(rf"%|\b{any_of('workload', 'of which')}\b")
+FULL_TIME = rf"(?:full-time|{any_of('workload', 'full time')})"
+# "Vollzeit, unbefristet, Gehalt nach Tarif": the other items say nothing about it.
+LISTED_FULL_TIME = re.compile(rf"(?:^|^- |, ){FULL_TIME}\b[^,]{{0,30}}, ")
+BESIDES = re.compile(rf"{FULL_TIME}(?: \w+)?(?:,| {any_of('workload', 'besides')} )")
 
 LABELS = Terms("workload", "label")
 CONTEXT = Terms("workload", "workload", "job", "seeking", "other", "share")
 BASIS = Terms("workload", "basis", "figure")
-NOT_THE_JOB = Terms("workload", "not the job")
+NOT_THE_JOB = Terms("workload", "not the job", "pay")
 
 
 def read_workload(ad: Ad) -> Claim[Workload] | None:
@@ -94,6 +99,9 @@ def _by_the_next_words(share: Hit, hits: Hits) -> bool | None:
     if right.kind == "job":
         is_both = right._replace(kind="other") in hits  # a "Baustelle" is no "Stelle"
         return not (is_both or hits.before(share.start, "other", within=2))
+    if right.kind == "share":  # "Teilzeit (65% der Arbeitszeit)"
+        name = hits.before(share.start, "workload", within=0)
+        return name is not None and hits.between(name, share) == " (" and not hits.of("other")
     return right.kind == "workload"
 
 
@@ -115,6 +123,9 @@ def _fits_a_sentence(share: Hit, high: int, hits: Hits) -> bool:
         return bool(is_sought) and line.folded.startswith((" in ", " im "), share.end)
     if is_sought or hits.before(share.start, "job", within=3, clause=True):
         return True
+    term = None if line.count_words(0, share.start) else hits.after(share.end, "job", within=0)
+    if term and hits.between(share, term) == ", ":  # "80%, permanent"
+        return True
     stands_alone = line.count_words() - line.count_words(share.start, share.end) <= 3
     return share.kind == "range" and (stands_alone or high == 100)
 
@@ -134,6 +145,16 @@ def _full_time(ad: Ad, headings: list[Passage]) -> Claim[Workload] | None:
     if any(hits.of("part time") for hits in (in_body, *in_headings)):
         return None
     prose = ad.body.sentences(hit.start for hit in in_body)
-    lines = chain((hits.passage for hits in in_headings), filterfalse(NOT_THE_JOB.find, prose))
+    lines = chain((hits.passage for hits in in_headings), filter(_is_said_of_the_job, prose))
     line = next(lines, None)
     return line.claim(Workload(min=100, max=100)) if line else None
+
+
+def _is_said_of_the_job(line: Passage) -> bool:
+    if not (doubts := NOT_THE_JOB.find(line)):
+        return True
+    if item := LISTED_FULL_TIME.search(line.folded):
+        return not any(item.start() <= doubt.start < item.end() for doubt in doubts)
+    if doubts.of("not the job") or DIGIT.search(line.text):
+        return False
+    return bool(BESIDES.search(line.folded, 0, doubts[0].start))  # "full-time, with good pay"

@@ -2,11 +2,13 @@
 
 import re
 
+from scraping.normalize.passage import Passage
 from scraping.normalize.salary.money import Sum
 from scraping.normalize.salary.periods import SHORT_KINDS
 from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
 IN_PATTERNS = ("millions", "thousands", "range", "maximum", "inside a range", "terms of pay")
+TERMS_KINDS = ("job terms", "trainee", "allowance")
 ELSEWHERE = (
     "cue",
     "label",
@@ -15,10 +17,12 @@ ELSEWHERE = (
     "going on",
     "goods",
     "no goods",
+    *TERMS_KINDS,
     *SHORT_KINDS,
 )
 CONTEXT = Terms("salary", without=(*ELSEWHERE, *IN_PATTERNS))
 GOODS = Terms("salary", "goods", "no goods")
+JOB_TERMS = Terms("salary", *TERMS_KINDS)
 TOPICS = ("pay", "paying", "total", "other")
 ENDS_THE_NAME = ("also", "another thing", "with", "including")
 WIDEST_BAND = 1.6
@@ -29,6 +33,10 @@ TERMS_OF_PAY = re.compile(rf" ?{any_of('salary', 'terms of pay')}\b(?! life)")
 LEADING_BOUND = re.compile(rf"(?:- )?(?:{any_of('bounds', 'min')}|{any_of('bounds', 'max')}) ")
 NEW_MATTER = re.compile(r"[,;+]|\b(?:and|plus|und|sowie|et)\b")
 BESIDES = re.compile(rf"{NEW_MATTER.pattern}|\b(?:with|mit|avec|con|e|in[ck]l\w*)\b")
+FOR_THE_WORK = re.compile(rf"{NEW_MATTER.pattern}|[:(]|\b(?:for|fur|pour|per|at an?|einem)\b")
+UNQUALIFIED = re.compile(r"(?:[,:;]|\b(?:an?|une|un|eine|einer|die|with|mit|avec|con))[ ']$")
+PURPOSE = re.compile(r"\b(?:for|to|towards|fur|an|pour|per(?! m))\b")
+ITEM_END = re.compile(r"(?:[ /]+[a-z.']+){1,3}(?:$|[,;.])")
 A_CHANGE = re.compile(r"\b(?:um|by) (?:bis zu |up to )?$")
 
 
@@ -42,6 +50,10 @@ def topic_of(found: Sum, hits: Hits, period: str, previous_end: int, is_heading:
         is_heading, left = True, left if left and left.end > heading.end() else None
     if A_CHANGE.search(hits.passage.folded, 0, found.start) or _is_for_a_trial(found, hits, period):
         return "other"
+    if _is_someone_elses(found, hits):
+        return "other"
+    if period == "month" and left and left.kind == "other" and _is_a_trainees_pay(found, hits):
+        return "pay"
     if not (is_gross or is_heading or hits.of("pay")) and _is_a_price(found, hits):
         return "other"
     if left and left.kind == "other" and is_gross and _and_before(found, hits, within=0):
@@ -83,6 +95,22 @@ def _is_for_a_trial(found: Sum, hits: Hits, period: str) -> bool:
     )
 
 
+def _is_someone_elses(found: Sum, hits: Hits) -> bool:
+    """As in "you will place candidates on salaries of £80,000"."""
+    lead = hits.before(found.start, "not yours", within=7, clause=True)
+    return lead is not None and not FOR_THE_WORK.search(hits.between(lead, found))
+
+
+def _is_a_trainees_pay(found: Sum, hits: Hits) -> bool:
+    """As in "stage de 6 mois, indemnité de 900 € par mois", but not "a travel allowance of"."""
+    terms = JOB_TERMS.find(hits.passage)
+    name = terms.before(found.start, "allowance", within=0)
+    if not name or not terms.before(name.start, "trainee"):
+        return False
+    folded = hits.passage.folded
+    return bool(UNQUALIFIED.search(folded, 0, name.start) and not PURPOSE.search(folded, found.end))
+
+
 def _is_a_price(found: Sum, hits: Hits) -> bool:
     """As in "€2,000 a month for our enterprise plan" and "licences from €2,000 a month"."""
     if hits.before(found.start, "paying", "post", within=3):
@@ -115,7 +143,8 @@ def _named_after(found: Sum, hits: Hits) -> Hit | None:
         return None
     if hits.passage.text.startswith(":", right.end):
         return None  # it heads what follows
-    if right.kind == "paying" and hits.before(found.start, *TOPICS):
+    is_the_base = hits.passage.folded[found.end : right.end] == " base"  # "OTE €90k, €60k base"
+    if right.kind == "paying" and not is_the_base and hits.before(found.start, *TOPICS):
         return None
     verb = hits.after(found.end, "offer")
     if verb and verb.end <= right.start and hits.before(found.start, "pay", within=2):
@@ -139,6 +168,13 @@ def _and_before(found: Sum, hits: Hits, within: int) -> Hit | None:
     return None if not also or NO_CONJUNCTION.match(hits.passage.text, also.start) else also
 
 
+def _is_among_the_job_terms(found: Sum, line: Passage) -> bool:
+    """As in "permanent, hybrid, CHF 110,000 a year"."""
+    if not (line.folded.endswith(", ", 0, found.start) and ITEM_END.match(line.folded, found.end)):
+        return False
+    return bool(JOB_TERMS.find(line).of("job terms"))
+
+
 def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
     line = hits.passage
     if TERMS_OF_PAY.match(line.folded, found.end) and not line.folded.endswith(
@@ -151,6 +187,8 @@ def _is_offered(found: Sum, hits: Hits, period: str) -> bool:
     opens_the_line = line.count_words(0, found.start) <= 2 and ":" not in line.text[: found.start]
     opens_the_line = opens_the_line or bool(LEADING_BOUND.fullmatch(line.folded, 0, found.start))
     if opens_the_line or hits.before(found.start, "offer", within=5):
+        return True
+    if period and _is_among_the_job_terms(found, line):
         return True
     is_a_band = period and found.high and found.high <= found.low * WIDEST_BAND
     is_of_the_post = hits.before(found.start, "post", "offer")
