@@ -43,6 +43,7 @@ def machine_beside(installed, home, **env):
 
 
 def test_it_enrols_works_without_a_store_and_stops_when_revoked(installed, internet, tmp_path):
+    installed.env["JOBCACHE_SPOT_CHECKS"] = "1e-12"  # what the server has confirmed is not undone
     internet.boards[BOARD] = jobs(3)
     home = tmp_path / "device"
     device, port = machine_beside(installed, home), free_port()
