@@ -315,3 +315,16 @@ anything = st.one_of(st.none(), written, st.floats(), st.integers(), st.lists(wr
 def test_it_gives_valid_fields_for_any_input(parts, text, remote):
     more = {"text": f"Arbeitsort: {text}", "remote": remote, "applicant_regions": [parts[0]]}
     assert set(claims(Place(*parts), **more)) <= {"locations", "applicant_regions"}
+
+
+@pytest.mark.parametrize(
+    ("written", "place"),
+    [
+        ("Pirna, Sächsische Schweiz", "Pirna//DE"),
+        ("Forchheim (Fränkische Schweiz), Deutschland", "Forchheim//DE"),
+        ("Holsteinische Schweiz", "//"),
+        ("Suisse normande", "//"),
+    ],
+)
+def test_it_keeps_a_landscape_named_after_switzerland_out_of_it(written, place):
+    assert read(written) == [place]
