@@ -97,10 +97,16 @@ def reads(store: Store) -> Timings:
     """The first also makes sure that no source of a kept store is due."""
     timings: Timings = {READ_AGAIN: store.jobcache("run", "--force", says=f"{store.ads} unchanged")}
     timings[IDLE] = typical(store.jobcache("run", says="0 unchanged") for _ in range(TRIES))
-    store.add(board_urls(NEW_ADS, after=UNREAD))
-    timings[READ_NEW] = store.jobcache("run", says=f"{NEW_ADS} new")
-    timings[f"roles, after {NEW_ADS:,} new ads"] = store.jobcache("roles")
-    return timings
+    runs, reductions = zip(*(_read_new(store, number) for number in range(TRIES)), strict=True)
+    return timings | {
+        READ_NEW: typical(runs),
+        f"roles, after {NEW_ADS:,} new ads": typical(reductions),
+    }
+
+
+def _read_new(store: Store, number: int) -> tuple[Usage, Usage]:
+    store.add(board_urls(NEW_ADS, after=UNREAD + number * NEW_ADS))
+    return store.jobcache("run", says=f"{NEW_ADS} new"), store.jobcache("roles")
 
 
 def bulk(store: Store) -> Timings:

@@ -65,7 +65,7 @@ DATABASES: dict[str, Any] = {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
-                " PRAGMA cache_size=-32000; PRAGMA wal_autocheckpoint=8000;"
+                " PRAGMA cache_size=-24000; PRAGMA wal_autocheckpoint=8000;"
                 " PRAGMA temp_store=MEMORY",
             },
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import takewhile
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from observations.cells import Voice
 from observations.ledger import Ledger
@@ -23,8 +23,8 @@ def next_jobs(source_id: int | None, after: int, last: int) -> list[ObjectRef]:
     later = ObjectRef.objects.filter(job=OuterRef("job"), id__gt=OuterRef("id"), id__lte=last)
     refs = ObjectRef.objects.filter(~Exists(later), id__gt=after, id__lte=last)
     if source_id:
-        listed = Presence.objects.filter(source=source_id, job=OuterRef("job"))
-        refs = refs.filter(Exists(listed) | Q(job__source=source_id))
+        listed = Presence.objects.filter(source=source_id).values("job")
+        refs = refs.filter(job__in=listed.union(Job.objects.filter(source=source_id).values("id")))
     bundles: set[str] = set()
 
     def fits(ref: ObjectRef) -> bool:

@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from math import inf
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from observations import feed
 from observations.batching import batches
 from observations.bulk import write
 from observations.ledger import Kind
-from observations.models import Ad, Observation, Reduction, RoleKey, RoleLink, Status
+from observations.models import Ad, Job, Observation, Reduction, RoleKey, RoleLink, Status
 from observations.roles import links
 from observations.roles.judge import Verdict, judge
 from observations.roles.profile import Profile
@@ -50,15 +51,24 @@ def reduce_roles(seconds: float = inf) -> Counter[str]:
 
 def link_translations(families: Collection[str], since: datetime) -> None:
     """Without waiting for the feed, compare the ads of each multilingual requisition that grew."""
-    ads = Ad.objects.filter(status=Status.OPEN, job__family__in=families)
-    gained = ads.filter(first_seen__gte=since).exclude(job__requisition="")
-    related = ads.filter(job__requisition__in=gained.values("job__requisition"))
-    counted = related.values("job__requisition").annotate(
-        jobs=Count("job", distinct=True), languages=Count("language", distinct=True)
+    ads = Ad.objects.filter(status=Status.OPEN)
+    gained = ads.filter(job__family__in=families, first_seen__gte=since).exclude(
+        job__requisition=""
+    )
+
+    def of(requisitions: Iterable[Any]) -> QuerySet[Ad]:
+        # As a join, SQLite would go through every open ad.
+        jobs = Job.objects.filter(family__in=families, requisition__in=requisitions)
+        return ads.filter(job__in=jobs)
+
+    counted = (
+        of(gained.values("job__requisition"))
+        .values("job__requisition")
+        .annotate(jobs=Count("job", distinct=True), languages=Count("language", distinct=True))
     )
     shared = counted.filter(jobs__gt=1, languages__gt=1).values_list("job__requisition", flat=True)
     for batch in batches(list(shared), BATCH):
-        _reduce(set(ads.filter(job__requisition__in=batch).values_list("id", flat=True)))
+        _reduce(set(of(batch).values_list("id", flat=True)))
 
 
 @retried
