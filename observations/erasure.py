@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from observations import evidence
 from observations.history import fields_before
-from observations.ledger import recount_open_ads
+from observations.ledger import recount_sources_listing
 from observations.models import (
     Ad,
     AdAnnotation,
@@ -23,7 +23,6 @@ from observations.models import (
     Job,
     ObjectRef,
     Observation,
-    Presence,
     RoleKey,
     SearchEntry,
     SearchState,
@@ -92,7 +91,7 @@ def erase_job(job_id: str) -> Erased | None:
     _empty(ads)
     Alias.objects.filter(job__in=ids).update(url="")
     Job.objects.filter(id__in=ids).update(**BLANK_JOB)
-    recount_open_ads(set(Presence.objects.filter(job__in=ids).values_list("source", flat=True)))
+    recount_sources_listing(ids)
     Upkeep.objects.update_or_create(pk=1, defaults={"erased_at": timezone.now()})
     return erased
 

@@ -160,8 +160,11 @@ class Ledger:
         ads = self._changed_ads
         jobs = {ads[row.ad_id].job_id for row in self.history if row.kind != Kind.CHANGED}
         jobs.update(self.merged.values(), (presence.job_id for presence in self.presences))
-        if jobs:
-            recount_open_ads(set(_sources_listing(jobs)))
+        recount_sources_listing(jobs)
+
+
+def recount_sources_listing(job_ids: Collection[str]) -> None:
+    recount_open_ads(set(_sources_listing(job_ids)))
 
 
 @prepared
