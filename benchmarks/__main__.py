@@ -69,10 +69,10 @@ def measure_database(stores: list[Store], options: argparse.Namespace, report: R
     smallest = stores[0]
     if "peer" in options.parts and options.peer and not smallest.server:
         compare_with_peer(smallest, options.peer, report)
-    if "hosts" in options.parts:
+    for command in ("up", "run") if "hosts" in options.parts else ():
         with smallest.scratch("hosts") as empty:
-            share, usage = hosts.share_of_allowed_rate(empty)
-        name = f"{empty.engine}: {hosts.HOSTS} hosts, with {usage.cpu / usage.wall:.0%} of a core"
+            share = hosts.share_of_allowed_rate(empty, command)
+        name = f"{empty.engine}: {hosts.HOSTS} hosts, under {command}"
         report.ratios.append(Ratio(name, share, Goal(0.8, 0.95, "{:.0%}")))
     if "idle" in options.parts:
         smallest.build()

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+from observations.batching import batches
+
 M = TypeVar("M", bound=models.Model)
 Field: TypeAlias = "models.Field[Any, Any]"
 
 NEEDS_CONVERSION = (models.DateTimeField, models.JSONField, models.UUIDField)
+ROWS_PER_STATEMENT = 100
 
 
 def write(rows: Sequence[M]) -> None:
     """New rows are plain inserts: if another transaction made one first, this one must retry."""
     if new := [row for row in rows if row._state.adding]:
         _insert(new, _fields(new[0], with_serial=False))
-    if known := [row for row in rows if not row._state.adding]:
+    if known := list(dict.fromkeys(row for row in rows if not row._state.adding)):
         fields = _fields(known[0], with_serial=True)
         others = [f'"{field.column}"' for field in fields if not field.primary_key]
         updates = ", ".join(f"{column} = excluded.{column}" for column in others)
@@ -57,9 +61,12 @@ def _insert(rows: Sequence[M], fields: list[Field], on_conflict: str = "") -> No
             values = map(convert if isinstance(field, models.JSONField) else cache(convert), values)
         columns.append(values)
     names = ", ".join(f'"{field.column}"' for field in fields)
-    marks = ", ".join(["%s"] * len(fields))
+    insert = f'INSERT INTO "{rows[0]._meta.db_table}" ({names}) VALUES'
+    marks, table = f"({', '.join(['%s'] * len(fields))})", list(zip(*columns, strict=True))
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f'INSERT INTO "{rows[0]._meta.db_table}" ({names}) VALUES ({marks}) {on_conflict}',
-            list(zip(*columns, strict=True)),
-        )
+        if connection.vendor == "sqlite":
+            cursor.executemany(f"{insert} {marks} {on_conflict}", table)
+            return
+        for batch in batches(table, ROWS_PER_STATEMENT):  # a server plans each statement anew
+            many = ", ".join([marks] * len(batch))
+            cursor.execute(f"{insert} {many} {on_conflict}", list(chain(*batch)))

@@ -44,6 +44,7 @@ class Origin:
     bundle: str = ""
     now: datetime = field(default_factory=timezone.now)
     terms: Mapping[tuple[str, str], str] | None = None  # see search.index.prepare
+    is_stamped_later: bool = False  # by a worker, once for all its results of that second
     changes: list[tuple[str, Observation]] = field(default_factory=list)  # made so far, by job id
 
     @property
@@ -154,13 +155,15 @@ class Ledger:
         if ads:
             from observations.search.index import index_ads  # not for a read that changes nothing
 
-            index_ads(list(ads.values()), self.origin.terms)
+            terms, later = self.origin.terms, self.origin.is_stamped_later
+            index_ads(list(ads.values()), terms, is_stamped_later=later)
 
     def _recount(self) -> None:
         ads = self._changed_ads
         jobs = {ads[row.ad_id].job_id for row in self.history if row.kind != Kind.CHANGED}
-        jobs.update(self.merged.values(), (presence.job_id for presence in self.presences))
-        recount_sources_listing(jobs)
+        # A job that is listed for the first time, and waits for its page, changes no count.
+        listed = (p.job_id for p in self.presences if self.ads[p.job_id] or not p._state.adding)
+        recount_sources_listing({*jobs, *self.merged.values(), *listed})
 
 
 def recount_sources_listing(job_ids: Collection[str]) -> None:
@@ -184,12 +187,10 @@ def _sources_listing(job_ids: Collection[str]) -> QuerySet[Presence, int]:
 
 @prepared_update
 def recount_open_ads(source_ids: Collection[int]) -> Update:
-    open_ads = (
-        Presence.objects.filter(source=OuterRef("pk"), job__ads__status=Status.OPEN)
-        .values("source")
-        .annotate(ads=Count("job__ads", distinct=True))
-        .values("ads")
-    )
+    # With the status in a WHERE, PostgreSQL would walk all open ads of a store that is growing.
+    count = Count("job__ads", distinct=True, filter=Q(job__ads__status=Status.OPEN))
+    listed = Presence.objects.filter(source=OuterRef("pk")).values("source")
+    open_ads = listed.annotate(ads=count).values("ads")
     sources = JobSource.objects.filter(pk__in=source_ids)
     return sources, {"open_ads": Coalesce(Subquery(open_ads), 0)}
 

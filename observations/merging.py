@@ -34,7 +34,7 @@ class Identities:
             if (board, external_id) in vendor_ids and heirs.get(job_id, external_id) == external_id
         }
         targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
-        self.forerunners = set(_forerunners(targets))
+        self.forerunners = set(_forerunners(_merged_into(targets)))
         self.job_ids = {
             *(ref.id for ref in refs),
             *self.forerunners,
@@ -94,9 +94,15 @@ def _jobs_numbered(external_ids: Collection[str]) -> QuerySet[Job, tuple[str, st
 
 
 @prepared
-def _forerunners(job_ids: Collection[str]) -> QuerySet[Ad, str]:
+def _merged_into(job_ids: Collection[str]) -> QuerySet[Job, str]:
+    """Apart from their ads: in a join, PostgreSQL would walk all ads of a store that is growing."""
+    return Job.objects.filter(merged_into__in=job_ids).values_list("id", flat=True)
+
+
+@prepared
+def _forerunners(merged: Collection[str]) -> QuerySet[Ad, str]:
     """Jobs that were merged before their successor had an ad, and so still have open ones."""
-    unfinished = Ad.objects.filter(job__merged_into__in=job_ids, superseded_by=None)
+    unfinished = Ad.objects.filter(job__in=merged, superseded_by=None)
     return unfinished.exclude(status=Status.ERASED).values_list("job", flat=True)
 
 

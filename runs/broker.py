@@ -2,8 +2,9 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
+from itertools import islice
 
 from django.conf import settings
 from django.db.models import Q, QuerySet, Value
@@ -28,6 +29,7 @@ FREE_LOST_LEASES = 2
 SHORT_REST = 5  # seconds; a wait this short is spacing, not a back-off
 EVERYTHING = Q()
 CANDIDATES = 200
+CLAIMS_AT_ONCE = 20
 Candidate = tuple[int, str, str]  # a task's id, its rate key and what it needs
 
 
@@ -54,21 +56,27 @@ def has_work(only: Q = EVERYTHING) -> bool:
 
 
 def grant(session: Session, only: Q = EVERYTHING) -> Lease | None:
-    return next(grants(session, only), None)
+    return next(grants(session, only, 1), None)
 
 
-def grants(session: Session, only: Q = EVERYTHING) -> Iterator[Lease]:
-    """For each rate key that is free, a lease on its most urgent task."""
-    now, for_server = timezone.now(), session.device.is_server
-    wanted, tried = only & controls.allowed_tasks(), set[str]()
+def grants(session: Session, only: Q, room: int) -> Iterator[Lease]:
+    """For each rate key that is free, a lease on its most urgent task. At most `room` of them."""
+    candidates = _first_of_each_key(only & controls.allowed_tasks(), session.device.is_server)
+    while room > 0 and (batch := list(islice(candidates, min(room, CLAIMS_AT_ONCE)))):
+        leases = _claim(session, batch)
+        room -= len(leases)
+        yield from leases
+
+
+def _first_of_each_key(wanted: Q, for_server: bool) -> Iterator[Candidate]:
+    now, seen = timezone.now(), set[str]()
     while True:
         is_usual = for_server and wanted == EVERYTHING
         rows = _usual_candidates(now) if is_usual else list(_candidates(now, wanted, for_server))
         for task_id, key, needs in rows:
-            if key not in tried:
-                tried.add(key)
-                if lease := _claim(session, task_id, needs):
-                    yield lease
+            if key not in seen:
+                seen.add(key)
+                yield task_id, key, needs
         if len(rows) < CANDIDATES:
             return
         wanted &= ~Q(rate_key__in={key for _, key, _ in rows})
@@ -86,9 +94,11 @@ def _usual_candidates(now: datetime) -> QuerySet[Task, Candidate]:
 
 
 @prepared
-def _lock_if_queued(task_id: int, needs: str) -> QuerySet[Task]:
-    queued = Task.objects.filter(pk=task_id, state=Task.State.QUEUED, needs=needs)
-    return queued.select_for_update(skip_locked=True, of=["self"]).select_related("source__binding")
+def _lock_if_queued(task_ids: Collection[int]) -> QuerySet[Task]:
+    """In the order of their keys, so that two claims never wait for each other's."""
+    queued = Task.objects.filter(pk__in=task_ids, state=Task.State.QUEUED)
+    locked = queued.select_for_update(skip_locked=True, of=["self"])
+    return locked.select_related("source__binding").order_by("rate_key_id")
 
 
 @prepared_update
@@ -96,26 +106,26 @@ def _hold_if_free(key: str, now: datetime, holder: uuid.UUID, until: datetime) -
     return RateKey.objects.filter(key=key, free_at__lte=now), {"holder": holder, "free_at": until}
 
 
+@prepared_update
+def _mark_leased(task_ids: Collection[int]) -> Update:
+    return Task.objects.filter(pk__in=task_ids), {"state": Task.State.LEASED}
+
+
 @retried
-def _claim(session: Session, task_id: int, needs: str) -> Lease | None:
-    """Nothing, if another worker was faster to the task or to its rate key."""
-    now, lease_id = timezone.now(), uuid.uuid4()
-    if not (task := next(iter(_lock_if_queued(task_id, needs)), None)):
-        return None
-    if not _hold_if_free(task.rate_key_id, now, lease_id, _after_spacing(now + LEASE_TIME)):
-        return None
-    task.state = Task.State.LEASED
-    update(task, "state")
-    lease = Lease(
-        id=lease_id,
-        task=task,
-        session=session,
-        revision=task.source.binding.revision if task.source else 0,
-        granted_at=now,
-        expires_at=now + LEASE_TIME,
-    )
-    write([lease])
-    return lease
+def _claim(session: Session, candidates: list[Candidate]) -> list[Lease]:
+    """Without those where another worker was faster to the task or to its rate key."""
+    now, needs = timezone.now(), {task_id: needs for task_id, _, needs in candidates}
+    until, leases = now + LEASE_TIME, []
+    for task in _lock_if_queued(needs):
+        lease = Lease(task=task, session=session, granted_at=now, expires_at=until)
+        is_as_seen = task.needs == needs[task.pk]
+        if is_as_seen and _hold_if_free(task.rate_key_id, now, lease.id, _after_spacing(until)):
+            lease.revision = task.source.binding.revision if task.source else 0
+            task.state = Task.State.LEASED
+            leases.append(lease)
+    _mark_leased([lease.task_id for lease in leases])
+    write(leases)
+    return leases
 
 
 def heartbeat(session: Session, granted_since: datetime | None = None) -> set[uuid.UUID]:

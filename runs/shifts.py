@@ -10,6 +10,7 @@ from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
 from observations import feed
+from observations.search.stamps import stamp_if_behind
 from runs import broker, planner
 from runs.alerts import check_incidents
 from runs.devices.chores import attend_to_devices
@@ -40,6 +41,7 @@ def tick() -> None:
     broker.expire_leases()
     attend_to_devices()
     feed.sequence()
+    stamp_if_behind()
     planner.plan()
     if is_work_waiting():
         wake()
@@ -58,7 +60,7 @@ def shift() -> None:
             is_relieved = True
         return is_relieved
 
-    Worker(Run.Trigger.SHIFT, on_receipt=_log).work(should_stop=is_over)
+    Worker(Run.Trigger.SHIFT, on_receipt=_log, on_busy=wake).work(should_stop=is_over)
     roll_up_if_due()
 
 

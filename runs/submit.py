@@ -163,6 +163,7 @@ def _enter(submission: Submission) -> tuple[Lease, Origin]:
         bundle=submission.bundle,
         now=now,
         terms=submission.terms,
+        is_stamped_later=session.device.is_server,
         changes=submission.changes,
     )
     return lease, origin

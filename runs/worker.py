@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from uuid import UUID
@@ -16,6 +15,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from observations import evidence, feed
+from observations.search.stamps import stamp_if_behind
 from runs import broker, database, planner
 from runs.devices.chores import attend_to_devices
 from runs.devices.matching import not_left_to_others
@@ -37,6 +37,7 @@ from scraping.fetch.providers import Providers
 logger = logging.getLogger(__name__)
 
 MAX_HOSTS = 200  # a thread each, which mostly waits
+BUSY_HOSTS = 20  # from here on, a second core is worth having
 POLL_SECONDS = 0.1
 BUSY_POLL_SECONDS = 0.3  # a task that ends wakes the loop anyway
 CHORE_SECONDS = 1
@@ -61,8 +62,10 @@ class Worker:
         trigger: str,
         only: Q = broker.EVERYTHING,
         on_receipt: Callable[[Lease, Receipt], None] = lambda lease, receipt: None,
+        on_busy: Callable[[], None] = lambda: None,
     ) -> None:
-        self.trigger, self.only, self.on_receipt = trigger, only, on_receipt
+        self.trigger, self.only = trigger, only
+        self.on_receipt, self.on_busy = on_receipt, on_busy
         self.tally: Counter[str] = Counter()
         self.tasks_done = 0
         self._running: dict[UUID, Attempt] = {}
@@ -83,7 +86,7 @@ class Worker:
         try:
             with closing(open_providers()) as providers:
                 self._loop(session, providers, should_stop)
-            feed.sequence()
+            _number_changes()
         finally:
             is_over.set()
             self._stop_all()
@@ -126,8 +129,10 @@ class Worker:
         self._do_chores(session)
         is_stopping = should_stop()
         room = 0 if is_stopping else MAX_HOSTS - len(self._running)
-        for lease in islice(broker.grants(session, self.only & self._ours), room):
+        for lease in broker.grants(session, self.only & self._ours, room):
             self._start(lease, providers)
+            if len(self._running) == BUSY_HOSTS:
+                self.on_busy()
             self._renew_leases(session)  # on a busy machine, 200 starts can outlast a lease
         if not self._running:
             if is_stopping:
@@ -136,10 +141,17 @@ class Worker:
                 return True
             if not broker.has_work(self.only):
                 return False
+        self._submit_finished(session)
+        return True
+
+    def _submit_finished(self, session: Session) -> None:
+        """Waits for one result. Those that have piled up share the next look for free hosts."""
         with suppress(Empty):
             pause = BUSY_POLL_SECONDS if self._running else POLL_SECONDS
-            self._submit(session, self._finished.get(timeout=pause))
-        return True
+            attempt, until = self._finished.get(timeout=pause), time.monotonic() + pause
+            self._submit(session, attempt)
+            while time.monotonic() < until:
+                self._submit(session, self._finished.get_nowait())
 
     def _renew_leases(self, session: Session) -> None:
         if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
@@ -157,7 +169,7 @@ class Worker:
             broker.expire_leases()
             planner.plan()
             self._ours = not_left_to_others(session.device) if attend_to_devices() else Q()
-            feed.sequence()
+            _number_changes()
             self._chores_done = time.monotonic()
 
     def _start(self, lease: Lease, providers: Providers) -> None:
@@ -225,6 +237,11 @@ class Worker:
                 return submit_observation(lease.id, session, failure)
             except Refused:
                 return None
+
+
+def _number_changes() -> None:
+    feed.sequence()
+    stamp_if_behind()
 
 
 def _failure(category: Category, message: str) -> Result:

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from config.doctor.findings import Findings, fault, off, ok, warning
 from observations.models import Ad, SearchEntry, SearchState, SearchText, Status
-from observations.search import index
+from observations.search import stamps
 from observations.search.engines import engine
 from observations.search.expressions import Term
 
@@ -69,7 +69,7 @@ def check_text_index() -> Findings:
         yield fault(f"Ads that cannot be found: {lacking:,}.", reindex)
     elif not _finds_its_newest_entry():
         yield fault("It does not find the newest ad by its own words.", reindex)
-    elif SearchState.objects.exclude(version=index.VERSION).exists():
+    elif SearchState.objects.exclude(version=stamps.VERSION).exists():
         yield warning("It is of an older version, so the next search must rebuild it.", reindex)
     else:
         yield ok(f"Ads that can be found: {SearchEntry.objects.count():,}.")

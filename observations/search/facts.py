@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from observations.models import Ad, Job
+from observations.models import Ad, Job, Role
 from observations.search.analyser import Field, marked
 from observations.search.pay import annual_pay
 from sources.prepared import prepared
@@ -70,8 +70,9 @@ def standings_of(job_ids: Collection[str]) -> dict[str, Standing]:
 @prepared
 def _listings_of(job_ids: Collection[str]) -> QuerySet[Job, tuple[Any, ...]]:
     rows = Job.objects.filter(id__in=job_ids).order_by("presences__first_seen")
-    columns = ("id", "role", "role__linked_to", "presences__is_backlog", "presences__source")
-    return rows.values_list(*columns)
+    # For a join, PostgreSQL would hash all roles until they are tens of thousands.
+    linked_to = Subquery(Role.objects.filter(id=OuterRef("role")).values("linked_to"))
+    return rows.values_list("id", "role", linked_to, "presences__is_backlog", "presences__source")
 
 
 def facts_of(ad: Ad, standing: Standing, title_terms: str, name_terms: str) -> Facts:

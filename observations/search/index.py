@@ -1,26 +1,23 @@
 """Write the index: with each change to an ad, or all of it anew."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from random import randint
 from uuid import uuid4
 
 import orjson
 from django.db import connection, transaction
-from django.db.models import F, QuerySet, Subquery
-from Stemmer import version as snowball_version
+from django.db.models import QuerySet
 
 from observations.batching import batches
 from observations.models import Ad, Job, SearchEntry, SearchState, SearchText, Status
 from observations.search.analyser import Field, heading_terms, marked, text_terms
 from observations.search.engines import engine
 from observations.search.facts import facts_of, standings_of
+from observations.search.stamps import VERSION, stamp
 from scraping.contract.hashing import digest
 from scraping.contract.messages import Reading
-from sources.prepared import Update, prepared, prepared_update
+from sources.prepared import prepared
 from sources.transactions import retried
 
-# Raise it when terms or facts change. The next search then rebuilds the index.
-VERSION = f"2/{snowball_version()}"
 MOST_TERMS = 500_000  # characters, as a tsvector holds a megabyte
 
 Prepared = Mapping[tuple[str, str], str]  # terms by description and language
@@ -37,7 +34,9 @@ def prepare(readings: Iterable[Reading]) -> Prepared:
     return {text: text_terms(*text) for text in texts}
 
 
-def index_ads(ads: Sequence[Ad], made: Prepared | None = None) -> None:
+def index_ads(
+    ads: Sequence[Ad], made: Prepared | None = None, *, is_stamped_later: bool = False
+) -> None:
     """In the transaction that wrote the ads and holds their jobs. Equal rows are left alone."""
     standings = standings_of({ad.job_id for ad in ads})
     known = _entries_of([ad.id for ad in ads if not ad._state.adding])
@@ -58,6 +57,7 @@ def index_ads(ads: Sequence[Ad], made: Prepared | None = None) -> None:
             changed.append((ad.id, text_digest, written))
     if changed:
         _write(changed, texts)
+    if changed and not is_stamped_later:
         transaction.on_commit(stamp, robust=True)
 
 
@@ -78,33 +78,9 @@ def rebuild(*, trust_texts: bool = False) -> Iterator[int]:
     retried(SearchState.objects.update_or_create)({"version": VERSION, "epoch": uuid4()}, id=1)
 
 
-@retried
-def stamp() -> None:
-    """Number the entries that have changed, after their commit, so that no reader skips one.
-
-    Until then a reader takes them in each time, so a crash before this loses nothing. The steps are
-    random, so that a restored backup does not give the same numbers to other changes.
-    """
-    if not _advance_stamp(randint(1, 1000)):
-        SearchState.objects.create(id=1, version=VERSION, stamp=1)
-    _stamp_changed_entries()
-
-
 @prepared
 def _entries_of(ad_ids: Collection[str]) -> QuerySet[SearchEntry]:
     return SearchEntry.objects.filter(ad__in=ad_ids)
-
-
-@prepared_update
-def _advance_stamp(step: int) -> Update:
-    return SearchState.objects.all(), {"stamp": F("stamp") + step}
-
-
-@prepared_update
-def _stamp_changed_entries() -> Update:
-    free = SearchEntry.objects.filter(stamp=0).select_for_update(skip_locked=True)
-    newest = Subquery(SearchState.objects.values("stamp"))
-    return SearchEntry.objects.filter(id__in=free.values("id")), {"stamp": newest}
 
 
 def _text_of(ad: Ad) -> tuple[str, list[str], str]:

@@ -16,6 +16,7 @@ from observations.search.columns import Column, Floats, Ints, Mask, grown
 from observations.search.facts import TEXTS, Facts
 from observations.search.postings import Postings
 from observations.search.rows import Rows
+from observations.search.stamps import VERSION
 
 AT_ONCE = 5000  # entries
 WORTH_A_SNAPSHOT = 2000  # entries that a new process had to read
@@ -92,7 +93,7 @@ class Table:
         return True
 
     def _origin(self) -> np.ndarray:
-        return np.array(f"{snapshot.FORMAT} {index.VERSION} {self.epoch}")
+        return np.array(f"{snapshot.FORMAT} {VERSION} {self.epoch}")
 
     def _put(self, at: Ints, stamps: Ints, facts: list[list[object]]) -> None:
         size = len(self.ids)
@@ -119,8 +120,8 @@ def current_table() -> Iterator[Table]:
             yield _table
             return
         # Until the first entry is stamped there is no state, and each search starts afresh.
-        state = next(iter(SearchState.objects.raw(STATE)), SearchState(version=index.VERSION))
-        if state.version != index.VERSION:
+        state = next(iter(SearchState.objects.raw(STATE)), SearchState(version=VERSION))
+        if state.version != VERSION:
             sum(index.rebuild(trust_texts=True))
             state.refresh_from_db()
         # A lower stamp is that of a restored backup.

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from datetime import timedelta
-from itertools import islice
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -50,7 +49,7 @@ def _assign(session: Session, room: int) -> Iterator[wire.Assignment]:
     planner.plan()
     device = session.device
     only = matching.wanted_by(device) & matching.not_left_to_others(device)
-    for lease in islice(broker.grants(session, only), room):
+    for lease in broker.grants(session, only, room):
         try:
             message = message_for(lease)
         except (LookupError, ValueError):

@@ -209,3 +209,20 @@ def test_it_renews_its_leases_while_it_starts_many_tasks(jobcache, internet, clo
 
     assert jobcache.read(*boards).code == 0
     assert list(ScrapeEvent.objects.values_list("error_category", flat=True)) == [""] * 4
+
+
+def test_it_grants_the_most_urgent_task_of_each_host_while_there_is_room(jobcache, internet):
+    count = broker.CLAIMS_AT_ONCE + 10
+    urls = [f"https://firm{n}.example/{page}" for n in range(count) for page in ("jobs", "lehre")]
+    jobcache("add", *urls)
+    planner.plan()
+    Task.objects.update(priority=Priority.DETAIL)
+    Task.objects.filter(source__url__endswith="lehre").update(priority=Priority.LISTING)
+    session = start_session()
+
+    first = list(broker.grants(session, broker.EVERYTHING, count - 3))
+    rest = list(broker.grants(session, broker.EVERYTHING, count))
+
+    assert (len(first), len(rest)) == (count - 3, 3)
+    assert {lease.task.source.url for lease in first + rest} == set(urls[1::2])
+    assert Task.objects.filter(state=Task.State.LEASED).count() == count

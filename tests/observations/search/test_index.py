@@ -11,6 +11,7 @@ from observations.models import Ad, RoleLink, SearchEntry, SearchState, SearchTe
 from observations.roles import links
 from observations.roles.reduction import reduce_roles
 from observations.search import index
+from runs import shifts
 from tests.support.factories import FRENCH
 from tests.support.roles import JOB, ON_SITE, Publisher
 from tests.support.searching import ask, found, saying
@@ -67,7 +68,7 @@ def test_it_writes_only_what_has_changed(publish):
     with CaptureQueriesContext(connection) as redated:
         publish(replace(maler, posted="2026-10-01T08:00:00Z"), koch)
 
-    assert [q for q in unchanged if "observations_search" in q["sql"]] == []
+    assert writes_to("observations_search", unchanged) == []
     assert len(writes_to("searchentry", redated)) == 1
     assert writes_to("searchtext", redated) == []
 
@@ -94,6 +95,14 @@ def test_it_sees_a_change_whose_writer_died_before_the_stamp(publish, monkeypatc
     close(Ad.objects.first())
 
     assert len(found()) == 1
+    shifts.tick()
+    assert not SearchEntry.objects.filter(stamp=0).exists()
+
+
+def test_it_is_stamped_when_a_run_ends(publish):
+    publish("Maler", "Koch")
+
+    assert SearchEntry.objects.filter(stamp__gt=0).count() == 2
 
 
 @commits
