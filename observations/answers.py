@@ -1,13 +1,12 @@
 """What the API and MCP both answer about single ads and roles."""
 
-from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints
 
 from observations.history import ad_as_of, history
-from observations.lookup import ad_ids_of_role, current_role, find_role
+from observations.lookup import ad_ids_of_roles, addresses_of, current_role, find_role, find_roles
 from observations.models import Ad
 from observations.shape import Json, public_ads_by_id
 from scraping.urls import BadURL
@@ -45,13 +44,14 @@ def lookup(url: str, language: str | None = None) -> Json:
 
 def lookup_each(urls: list[str], language: str | None = None) -> list[Json]:
     """One answer for each URL, in their order. A URL that is bad or unknown fails alone."""
-    roles, errors = {}, {}
+    asked, errors = {}, {}
     for url in set(urls):
         try:
-            roles[url] = find_role(url)
+            asked[url] = addresses_of(url)
         except BadURL as why:
             errors[url] = {"code": "bad_url", "detail": str(why)}
-    ads = _ads_by_role(roles.values(), language)
+    roles = find_roles(asked)
+    ads = _ads_by_role(set(roles.values()), language)
 
     def answer(url: str) -> Json:
         if found := ads.get(roles.get(url) or ""):
@@ -87,13 +87,13 @@ def _stored(ad_id: str) -> Ad:
 
 
 def _role(role_id: str | None, language: str | None = None) -> Json:
-    if not (ads := _ads_by_role([role_id], language).get(role_id or "")):
+    if not (ads := role_id and _ads_by_role({role_id}, language)[role_id]):
         raise NotFound(NO_ROLE)
     return {"role_id": role_id, "ads": ads}
 
 
-def _ads_by_role(role_ids: Iterable[str | None], language: str | None) -> dict[str, list[Json]]:
-    ids = {role_id: ad_ids_of_role(role_id) for role_id in set(role_ids) if role_id}
+def _ads_by_role(role_ids: set[str], language: str | None) -> dict[str, list[Json]]:
+    ids = ad_ids_of_roles(role_ids)
     ads = {
         ad_id: ad
         for ad_id, ad in public_ads_by_id(set().union(*ids.values())).items()

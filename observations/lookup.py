@@ -1,10 +1,12 @@
-"""From any known URL or id to the ads that it stands for today."""
+"""From any known URL or id to the ads that it stands for today. Many cost as few queries as one."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from observations.models import Ad, Job, Role
+from observations.models import Ad, Alias, Job, Role
 from scraping import adapters
 from scraping.anonymous import anonymous_url
 from scraping.identity import job_id_from_url, role_id_from_url
@@ -12,60 +14,120 @@ from scraping.urls import tidy_url
 from sources.prepared import prepared
 
 
+class Address(NamedTuple):
+    url: str
+    job_id: str
+
+    @classmethod
+    def of(cls, url: str) -> "Address":
+        return cls(url, job_id_from_url(url))
+
+
+def addresses_of(url: str) -> list[Address]:
+    """As it was given, and then without anything personal. Raises BadURL."""
+    tidy = tidy_url(url)
+    return list(map(Address.of, dict.fromkeys((tidy, anonymous_url(tidy)))))
+
+
 def find_job(url: str) -> Job | None:
     """Raises BadURL."""
-    job_id = job_id_from_url(url)
-    if aliased := _jobs_by_alias(job_id):
-        return aliased[0]
-    job = next(iter(_jobs_by_id(job_id)), None)
-    if job and job.state != Job.State.WAITING:
-        return job
-    for family, external_id in adapters.embedded_ids(tidy_url(url)).items():
-        if found := _jobs_by_vendors_id(family, external_id):
-            return found[0]
-    return job
+    address = Address.of(tidy_url(url))
+    return _jobs_at([address])[address]
 
 
 def find_role(url: str) -> str | None:
-    """A URL in a language that was never read still leads to its role. So does a personal one."""
-    for form in dict.fromkeys((tidy_url(url), anonymous_url(tidy_url(url)))):
-        job = find_job(form)
-        if role_id := current_role(job.role_id if job else role_id_from_url(form)):
-            return role_id
-    return None
+    """Raises BadURL."""
+    return find_roles({url: addresses_of(url)}).get(url)
+
+
+def find_roles(asked: dict[str, list[Address]]) -> dict[str, str]:
+    """By URL, for those that are known. One in a language that was never read leads there too."""
+    jobs = _jobs_at({address for addresses in asked.values() for address in addresses})
+    stated = {at: job.role_id if job else role_id_from_url(at.url) for at, job in jobs.items()}
+    current = current_roles(set(stated.values()))
+    return {
+        url: current[stated[address]]
+        for url, addresses in asked.items()
+        for address in reversed(addresses)  # so that the first one stays
+        if stated[address] in current
+    }
 
 
 def current_role(role_id: str) -> str | None:
+    return current_roles([role_id]).get(role_id)
+
+
+def current_roles(role_ids: Collection[str]) -> dict[str, str]:
     """An id that was given out resolves for ever, even if it has since been merged or linked."""
-    if not (successors := _successors(role_id)):
-        return None
-    role_id = role_id if None in successors else min(successors)
-    return _linked_to(role_id)[0] or role_id
+    successors = defaultdict(list)
+    for role_id, successor in _successors(role_ids):
+        successors[role_id].append(successor)
+    heirs = {role: role if None in later else min(later) for role, later in successors.items()}
+    linked = dict(_links(set(heirs.values())))
+    return {role_id: linked[heir] or heir for role_id, heir in heirs.items()}
 
 
 def ads_of_role(role_id: str) -> QuerySet[Ad]:
     """The ads of a current role, and of the roles that are linked to it."""
-    roles = Role.objects.filter(Q(id=role_id) | Q(linked_to=role_id))
-    jobs = Job.objects.filter(role__in=roles).values("id")
+    return _in_order(Ad.objects.filter(job__in=_jobs_of_roles([role_id])))
+
+
+def ad_ids_of_roles(role_ids: Collection[str]) -> dict[str, list[str]]:
+    """For each of them, the ids of `ads_of_role`."""
+    jobs = _jobs_of_roles(role_ids)
+    found: dict[str, list[str]] = {role_id: [] for role_id in role_ids}
+    for ad_id, job_id in _ad_ids(jobs):
+        for role_id in jobs[job_id] & found.keys():
+            found[role_id].append(ad_id)
+    return found
+
+
+def _jobs_at(addresses: Collection[Address]) -> dict[Address, Job | None]:
+    job_ids = {address.job_id for address in addresses}
+    aliased = dict(aliases_among(job_ids))
+    jobs = {job.id: job for job in jobs_by_id({aliased.get(one, one) for one in job_ids})}
+    found = {}
+    for address in addresses:
+        job = jobs.get(aliased.get(address.job_id, address.job_id))
+        is_known = address.job_id in aliased or (job and job.state != Job.State.WAITING)
+        found[address] = job if is_known else _job_named_in(address.url) or job
+    return found
+
+
+def _job_named_in(url: str) -> Job | None:
+    """An employer's own page may carry a vendor's id for the job."""
+    named = adapters.embedded_ids(url).items()
+    return next((job for pair in named for job in _jobs_by_vendors_id(*pair)), None)
+
+
+def _jobs_of_roles(role_ids: Collection[str]) -> dict[str, set[str]]:
+    """By job id, the roles under which its ads are shown."""
+    linked = dict(_groups(role_ids))
+    jobs = {job_id: {role, linked[role] or role} for job_id, role in _jobs_by_role(linked)}
     # A merged job's ads stand in until its successor has been read.
-    merged = Job.objects.filter(merged_into__in=jobs).values("id")
-    ads = Ad.objects.filter(job__in=jobs.union(merged), superseded_by=None)
-    return ads.order_by("-status", "language", "id")
+    return jobs | {
+        job_id: jobs[successor] | jobs.get(job_id, set())
+        for job_id, successor in jobs_merged_into(jobs)
+    }
+
+
+def _in_order(ads: QuerySet[Ad]) -> QuerySet[Ad]:
+    return ads.filter(superseded_by=None).order_by("-status", "language", "id")
 
 
 @prepared
-def ad_ids_of_role(role_id: str) -> QuerySet[Ad, str]:
-    return ads_of_role(role_id).values_list("id", flat=True)
+def _ad_ids(job_ids: Collection[str]) -> QuerySet[Ad, tuple[str, str]]:
+    return _in_order(Ad.objects.filter(job__in=job_ids)).values_list("id", "job")
 
 
 @prepared
-def _jobs_by_id(job_id: str) -> QuerySet[Job]:
-    return Job.objects.filter(id=job_id)
+def aliases_among(ids: Collection[str]) -> QuerySet[Alias, tuple[str, str]]:
+    return Alias.objects.filter(id__in=ids).values_list("id", "job")
 
 
 @prepared
-def _jobs_by_alias(alias_id: str) -> QuerySet[Job]:
-    return Job.objects.filter(aliases__id=alias_id)
+def jobs_by_id(job_ids: Collection[str]) -> QuerySet[Job]:
+    return Job.objects.filter(id__in=job_ids).order_by("id")
 
 
 @prepared
@@ -75,10 +137,26 @@ def _jobs_by_vendors_id(family: str, external_id: str) -> QuerySet[Job]:
 
 
 @prepared
-def _successors(role_id: str) -> QuerySet[Job, Any]:
-    return Job.objects.filter(role=role_id).values_list("merged_into__role", flat=True)
+def _jobs_by_role(role_ids: Collection[str]) -> QuerySet[Job, tuple[str, str]]:
+    return Job.objects.filter(role__in=role_ids).values_list("id", "role")
 
 
 @prepared
-def _linked_to(role_id: str) -> QuerySet[Role, Any]:
-    return Role.objects.filter(id=role_id).values_list("linked_to", flat=True)
+def jobs_merged_into(job_ids: Collection[str]) -> QuerySet[Job, Any]:
+    return Job.objects.filter(merged_into__in=job_ids).values_list("id", "merged_into")
+
+
+@prepared
+def _successors(role_ids: Collection[str]) -> QuerySet[Job, Any]:
+    return Job.objects.filter(role__in=role_ids).values_list("role", "merged_into__role")
+
+
+@prepared
+def _groups(role_ids: Collection[str]) -> QuerySet[Role, Any]:
+    roles = Role.objects.filter(Q(id__in=role_ids) | Q(linked_to__in=role_ids))
+    return roles.values_list("id", "linked_to")
+
+
+@prepared
+def _links(role_ids: Collection[str]) -> QuerySet[Role, Any]:
+    return Role.objects.filter(id__in=role_ids).values_list("id", "linked_to")

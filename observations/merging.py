@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.db.models import QuerySet
 
 from observations.ledger import Ledger
+from observations.lookup import aliases_among, jobs_merged_into
 from observations.models import Ad, Alias, CloseReason, Job, Status
 from scraping import adapters
 from scraping.adapters.base import Authority
@@ -20,7 +21,7 @@ class Identities:
 
     def __init__(self, refs: Sequence[JobRef], readings: Sequence[Reading]) -> None:
         self.other_urls = {reading.job.id: other_urls(reading) for reading in readings}
-        self.aliased = dict(_aliases([ref.id for ref in refs]))
+        self.aliased = dict(aliases_among([ref.id for ref in refs]))
         # A vendor's job keeps its id when its URL changes.
         vendor_ids = {
             (ref.board.url, ref.external_id) for ref in refs if ref.external_id and _is_vendors(ref)
@@ -34,7 +35,8 @@ class Identities:
             if (board, external_id) in vendor_ids and heirs.get(job_id, external_id) == external_id
         }
         targets = [*(reading.job.id for reading in readings), *self.aliased.values()]
-        self.forerunners = set(_forerunners(_merged_into(targets)))
+        # In one query, PostgreSQL would walk all ads of a store that is growing.
+        self.forerunners = set(_forerunners(dict(jobs_merged_into(targets))))
         self.job_ids = {
             *(ref.id for ref in refs),
             *self.forerunners,
@@ -83,20 +85,9 @@ class Identities:
 
 
 @prepared
-def _aliases(ids: Collection[str]) -> QuerySet[Alias, tuple[str, str]]:
-    return Alias.objects.filter(id__in=ids).values_list("id", "job")
-
-
-@prepared
 def _jobs_numbered(external_ids: Collection[str]) -> QuerySet[Job, tuple[str, str, str]]:
     jobs = Job.objects.filter(external_id__in=external_ids, merged_into=None)
     return jobs.values_list("id", "board_url", "external_id")
-
-
-@prepared
-def _merged_into(job_ids: Collection[str]) -> QuerySet[Job, str]:
-    """Apart from their ads: in a join, PostgreSQL would walk all ads of a store that is growing."""
-    return Job.objects.filter(merged_into__in=job_ids).values_list("id", flat=True)
 
 
 @prepared

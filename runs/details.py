@@ -1,8 +1,6 @@
 """After a task for single jobs: store them, and show on their source what came of it."""
 
-from collections.abc import Collection
-
-from django.db.models import F, QuerySet
+from django.db.models import F
 
 from observations.ledger import Origin
 from observations.models import Job, Read
@@ -12,12 +10,7 @@ from runs.models import Task
 from runs.reads import job_problem
 from runs.receipt import Receipt
 from scraping.contract.messages import Outcome, Result
-from sources.prepared import Update, prepared, prepared_update
-
-
-@prepared
-def jobs_by_id(job_ids: Collection[str]) -> QuerySet[Job]:
-    return Job.objects.filter(id__in=job_ids).order_by("id")
+from sources.prepared import Update, prepared_update
 
 
 def store_details(

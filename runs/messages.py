@@ -8,11 +8,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from observations.lookup import jobs_by_id
 from observations.models import Presence
 from observations.schedule import EARLIEST_SHARE
 from runs.annotating import add_excerpts
 from runs.boards import add_scout
-from runs.details import jobs_by_id
 from runs.import_results import asked_for
 from runs.listings import is_continued
 from runs.models import Lease, Priority

@@ -12,10 +12,10 @@ from django.utils import timezone
 from observations.batching import batches
 from observations.bulk import update
 from observations.ledger import Origin
+from observations.lookup import jobs_by_id
 from observations.models import Cause, Observation
 from observations.sightings import store_sightings
 from runs import broker, dispatch
-from runs.details import jobs_by_id
 from runs.devices.health import limit_rest, note_result
 from runs.devices.passing import PASSING, pass_on
 from runs.handovers import hand_over, held_route, split_rests

@@ -1,7 +1,11 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from config.models import ApiToken
+from observations import answers
+from observations.models import Ad
 from scraping.fake import payloads
 from scraping.identity import ad_id_from_url_language, role_id_from_url
 from tests.support.factories import BOARD, FRENCH, jobs
@@ -128,6 +132,21 @@ def test_it_looks_up_a_batch_in_its_order(post, ad):
     assert [found["ads"] for found in results] == [[ad], [], [], [ad], [ad]]
     assert [found["error"]["code"] for found in results[1:3]] == ["not_found", "bad_url"]
     assert post("lookup", {"urls": urls * 21}).status_code == 422
+
+
+def test_it_looks_up_many_with_as_few_queries_as_one(jobcache, internet):
+    internet.boards[BOARD] = jobs(30)
+    jobcache("add", BOARD)
+    jobcache("run")
+    urls = list(Ad.objects.values_list("url", flat=True))
+
+    with CaptureQueriesContext(connection) as one:
+        answers.lookup_each(urls[:1])
+    with CaptureQueriesContext(connection) as many:
+        found = answers.lookup_each(urls)
+
+    assert [[ad["url"] for ad in each["ads"]] for each in found] == [[url] for url in urls]
+    assert len(many) == len(one)
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_it_writes_only_what_has_changed(publish):
         publish(replace(maler, posted="2026-10-01T08:00:00Z"), koch)
 
     assert writes_to("observations_search", unchanged) == []
-    assert len(writes_to("searchentry", redated)) == 1
+    assert len(writes_to("INTO observations_searchentry", redated)) == 1
     assert writes_to("searchtext", redated) == []
 
 
