@@ -5,6 +5,7 @@ The exit status is 1 if a "must" is missed, or if something new has no way to be
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,7 @@ IN_PROCESS = {
     "console": ("Console", "benchmarks.routes.console"),
     "buttons": ("Console buttons", "benchmarks.actions.buttons"),
 }
-OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS]
+OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS, "meaning"]
 PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE, "search"]
 GROWTH = Goal(must=1.3, aim=1.1)
 MEMORY = Goal(must=500, aim=500, form="{:.0f} MB")
@@ -33,14 +34,19 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--sizes", type=int, nargs="+", default=[2000, 20_000, 200_000], metavar="ADS")
     add("--databases", nargs="+", default=["sqlite"], help="sqlite, or a PostgreSQL server's URL")
-    add("--parts", nargs="+", choices=PARTS, default=PARTS)
+    add("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     add("--peer", metavar="PYTHON", help="one that has 'ats-scrapers[scrapers]==0.3.0'")
     add("--meilisearch", metavar="PROGRAM", help="to search beside it too")
+    add("--embedder", type=Path, metavar="FOLDER", help="a local model, for the part `meaning`")
     add("--keep", type=Path, metavar="FOLDER", help="keep the stores there, or use those it has")
     add("--clock", choices=["wall", "cpu"], default="wall", help="cpu leaves out PostgreSQL's own")
     options = parser.parse_args()
     if any(size < 1000 or size % ADS_PER_BOARD for size in options.sizes):
         parser.error(f"a size is at least 1000, and a multiple of {ADS_PER_BOARD}")
+    needs = {"peer": options.peer, "meaning": options.embedder}
+    for part in (part for part in list(options.parts) if not needs.get(part, True)):
+        print(f"The part `{part}` is left out: see --help for what it needs.", file=sys.stderr)
+        options.parts.remove(part)
     return options
 
 
@@ -67,7 +73,7 @@ def main(options: argparse.Namespace, report: Report) -> None:
 
 def measure_database(stores: list[Store], options: argparse.Namespace, report: Report) -> None:
     smallest = stores[0]
-    if "peer" in options.parts and options.peer and not smallest.server:
+    if "peer" in options.parts and not smallest.server:
         compare_with_peer(smallest, options.peer, report)
     for command in ("up", "run") if "hosts" in options.parts else ():
         with smallest.scratch("hosts") as empty:
@@ -80,12 +86,12 @@ def measure_database(stores: list[Store], options: argparse.Namespace, report: R
             growth = copy.call("benchmarks.idle.bytes_per_source_and_day")
         report.note("Stored, kB", "an idle source, in a day", smallest, f"{growth / 1000:.1f}")
     if parts := [part for part in OF_EACH_STORE if part in options.parts]:
-        timings = [measure_store(store, parts, report) for store in stores]
+        timings = [measure_store(store, parts, options.embedder, report) for store in stores]
         if len(stores) > 1:
             compare_sizes(stores[-2:], timings[-2:], report)
 
 
-def measure_store(store: Store, parts: list[str], report: Report) -> Timings:
+def measure_store(store: Store, parts: list[str], embedder: Path, report: Report) -> Timings:
     built = store.build()
     timings: Timings = {BUILT: built["run"], "roles, all new": built["roles"]}
     report.note("Stored, kB", "an ad of 2 kB", store, f"{store.size() / store.ads / 1000:.1f}")
@@ -95,10 +101,20 @@ def measure_store(store: Store, parts: list[str], report: Report) -> Timings:
             if part in IN_PROCESS:
                 title, function = IN_PROCESS[part]
                 report.add(title, store, copy.call(function))
+            elif part == "meaning":
+                report.add("API with an embedder", store, measure_meaning(copy, embedder))
             else:
                 timings |= getattr(commands, "quick" if part == "commands" else part)(copy)
     report.add("Commands", store, timings)
     return timings
+
+
+def measure_meaning(store: Store, model: Path) -> Timings:
+    local = {"JOBCACHE_EMBEDDER": "local", "JOBCACHE_EMBEDDING_MODEL": str(model.resolve())}
+    store = replace(store, settings={**store.settings, **local})
+    filling = store.call("benchmarks.meaning.fill_vectors")
+    store.vacuum("ANALYZE")
+    return filling | store.call("benchmarks.meaning.routes")
 
 
 def compare_with_peer(beside: Store, python: str, report: Report) -> None:

@@ -33,25 +33,23 @@ MAKES = {
     "/api/v1/imports": "import_id",
     "/api/v1/resumes": "resume_id",
 }
-ELSEWHERE = {"/api/v1/ads/{ad_id}/similar": "see search_meaning"}
+SIMILAR = "/api/v1/ads/{ad_id}/similar"  # it needs an embedder, so the part `meaning` has it
 Json = dict[str, Any]
 
 
 def api_routes() -> Timings:
-    client, samples, timings = _api_client(), _samples(), Timings()
+    client, tries, timings = api_client(), samples(), Timings()
     paths = api.get_openapi_schema()["paths"]
-    routes = [(method.upper(), path) for path in paths for method in paths[path]]
+    routes = [(method.upper(), path) for path in paths for method in paths[path] if path != SIMILAR]
     for method, path in sorted(routes, key=lambda route: METHODS.index(route[0])):
         try:
-            timings[f"{method} {path}"] = ELSEWHERE.get(path) or _typical(
-                partial(_ask, client, method, path), samples
-            )
+            timings[f"{method} {path}"] = typical_of(partial(ask, client, method, path), tries)
         except KeyError:
             timings[f"{method} {path}"] = FORGOTTEN
     return timings | _device_routes()
 
 
-def _ask(client: Client, method: str, path: str, sample: Json) -> None:
+def ask(client: Client, method: str, path: str, sample: Json) -> None:
     """Raises KeyError for a route that needs something which the sample lacks."""
     url = path.format_map(sample)
     if method.startswith("P"):
@@ -82,7 +80,7 @@ def _device_routes() -> Timings:
 
 
 def mcp_tools() -> Timings:
-    client, samples = _api_client(), _samples()
+    client, tries = api_client(), samples()
 
     def call(name: str, sample: Json) -> None:
         arguments = {key: sample[key] for key in TOOLS[name].model_fields if key in sample}
@@ -95,15 +93,15 @@ def mcp_tools() -> Timings:
         )
         assert not response.json()["result"].get("isError"), response.content
 
-    return {name: _typical(partial(call, name), samples) for name in TOOLS}
+    return {name: typical_of(partial(call, name), tries) for name in TOOLS}
 
 
 def console() -> Timings:
-    client, samples = operator_client(), _samples()
+    client, tries = operator_client(), samples()
     timings: Timings = {"the overview's sums, in the background": timed(roll_up)}
-    stored = ObjectRef.objects.filter(job__ads=samples[0]["ad_id"])[0]
+    stored = ObjectRef.objects.filter(job__ads=tries[0]["ad_id"])[0]
     pages = console_pages() | {
-        "evidence": f"/ads/{samples[0]['ad_id']}/evidence/{stored.digest}/?field=title",
+        "evidence": f"/ads/{tries[0]['ad_id']}/evidence/{stored.digest}/?field=title",
         "search for a word": "/search/?q={q}",
         "search, download": "/search/download/ads.csv?q={q}",
         "sources, download": "/sources/export.csv",
@@ -119,7 +117,7 @@ def console() -> Timings:
         assert response.status_code == 200, (path, response.status_code)
         response.getvalue()
 
-    return timings | {name: _typical(partial(show, path), samples) for name, path in pages.items()}
+    return timings | {name: typical_of(partial(show, path), tries) for name, path in pages.items()}
 
 
 def _routes(resolver: URLResolver, prefix: str = "") -> Iterator[str]:
@@ -135,17 +133,17 @@ def operator_client() -> Client:
     return client
 
 
-def _api_client() -> Client:
+def api_client() -> Client:
     _, secret = ApiToken.objects.issue("benchmark", Scope.values)
     return Client(headers={"Authorization": f"Bearer {secret}", "Host": "localhost"})
 
 
-def _typical(work: Callable[[Json], None], samples: list[Json]) -> Usage:
+def typical_of(work: Callable[[Json], None], tries: list[Json]) -> Usage:
     """The first try only warms up."""
-    return typical([timed(partial(work, sample)) for sample in samples][1:])
+    return typical([timed(partial(work, sample)) for sample in tries][1:])
 
 
-def _samples() -> list[Json]:
+def samples() -> list[Json]:
     """For each try another ad and another query, and the requests that are made of them."""
     entries = SearchEntry.objects.values_list("ad", flat=True)
     ids = random.Random(1).sample(list(entries), 100 * (TRIES + 1))
