@@ -6,6 +6,15 @@ from observations.models import Feed, Observation
 from sources.transactions import retried
 
 BATCH = 2000
+# By hand, since the ORM cannot update from a window function.
+NUMBER = f"""
+    UPDATE {Observation._meta.db_table} AS change SET feed_seq = %s + waiting.place
+    FROM (
+        SELECT id, row_number() OVER (ORDER BY at, number, ad_id) AS place
+        FROM {Observation._meta.db_table} WHERE feed_seq IS NULL ORDER BY place LIMIT %s
+    ) AS waiting
+    WHERE change.id = waiting.id RETURNING feed_seq
+"""
 
 
 def sequence() -> None:
@@ -24,10 +33,7 @@ def last_seq() -> int:
 @retried
 def number_a_batch() -> None:
     feed, _ = Feed.objects.select_for_update().get_or_create(pk=1)
-    waiting = Observation.objects.filter(feed_seq=None).order_by("at", "number", "ad")
-    numbered = list(enumerate(waiting.values_list("id", flat=True)[:BATCH], feed.last_seq + 1))
-    with connection.cursor() as cursor:  # bulk_update takes twenty times as long
-        table = Observation._meta.db_table
-        cursor.executemany(f"UPDATE {table} SET feed_seq = %s WHERE id = %s", numbered)
-    feed.last_seq += len(numbered)
+    with connection.cursor() as cursor:
+        cursor.execute(NUMBER, [feed.last_seq, BATCH])
+        feed.last_seq = max([feed.last_seq, *(seq for (seq,) in cursor.fetchall())])
     feed.save()
