@@ -21,7 +21,7 @@ def write(rows: Sequence[M]) -> None:
     """New rows are plain inserts: if another transaction made one first, this one must retry."""
     if new := [row for row in rows if row._state.adding]:
         _insert(new, _fields(new[0], with_serial=False))
-    if known := list(dict.fromkeys(row for row in rows if not row._state.adding)):
+    if known := list({row.pk: row for row in rows if not row._state.adding}.values()):
         fields = _fields(known[0], with_serial=True)
         others = [f'"{field.column}"' for field in fields if not field.primary_key]
         updates = ", ".join(f"{column} = excluded.{column}" for column in others)
