@@ -31,7 +31,7 @@ class Highlighter:
         self.starts = {stem[: 4 if len(stem) > 7 else 3] for stem in stems}
 
     def snippet(self, text: str, language: str) -> list[Piece]:
-        start, at = self._first_mention(text, language)
+        start, at = self._first_mention(text, language) if self.wanted else (0, 0)
         words = text[start:].removeprefix("- ").split(maxsplit=at + LENGTH + 1)
         skipped = at - LEAD if at > 2 * LEAD else 0
         shown = words[skipped : skipped + LENGTH]
@@ -56,22 +56,23 @@ class Highlighter:
     def _first_mention(self, text: str, language: str) -> tuple[int, int]:
         """Where its line starts, and which word of that line it is."""
         start = 0
-        for line in text.split("\n") if self.wanted else ():
-            if mentions := self._mentions(line.removeprefix("- ").split(), language):
+        for line, rough in zip(text.split("\n"), _roughly(text).split("\n"), strict=True):
+            words = line.removeprefix("- ").split() if self._starts_in(rough) else []
+            if words and (mentions := self._mentions(words, language)):
                 return start, min(mentions)
             start += len(line) + 1
         return 0, 0
 
     def _mentions(self, words: list[str], language: str) -> set[int]:
         """The places of the words that were asked for."""
-        rough, suspects = _roughly("\n".join(words)), set()
-        starts = [start for start in self.starts if start in rough]
-        if self.wanted:
-            starts += SPELT_OUT.findall(rough)
-        if starts:
-            spellings = rough.split("\n")
-            suspects = {at for s in set(starts) for at, word in enumerate(spellings) if s in word}
+        rough = _roughly("\n".join(words))
+        starts, spellings = self._starts_in(rough), rough.split("\n")
+        suspects = {at for start in starts for at, word in enumerate(spellings) if start in word}
         return {at for at in suspects if self._is_wanted(words[at], language)}
+
+    def _starts_in(self, rough: str) -> set[str]:
+        spelt_out = SPELT_OUT.findall(rough) if self.wanted else ()
+        return {*filter(rough.__contains__, self.starts), *spelt_out}
 
     def _is_wanted(self, spelling: str, language: str) -> bool:
         return any(map(f" {terms_of_spelling(spelling, language)}".__contains__, self.wanted))

@@ -10,10 +10,8 @@ from Stemmer import Stemmer
 LANGUAGES = ("en", "de", "fr", "it")
 LONGEST_WORD = 60
 
-LETTERS = str.maketrans(
-    {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"}
-    | dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "")
-)
+LETTERS = {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"}
+ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\xad\u200b-\u200d\u2060\ufeff]")
 WORD = re.compile(r"[^\W_]+")
 # Names whose punctuation is all that tells them from another word.
 SPELT_OUT = {
@@ -92,7 +90,10 @@ _one_at_a_time = Lock()  # a stemmer keeps state while it works
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKD", text).casefold().translate(LETTERS)
+    text = ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in LETTERS.items():  # str.translate takes three times as long over an ad
+        text = text.replace(letter, plain)
+    return text
 
 
 def words(text: str) -> list[str]:
