@@ -39,6 +39,13 @@ Django's commands work too, such as `jobcache changepassword operator`."""
 
 # Django's own commands that write to the store. They open it as ours do.
 USE_THE_STORE = ("changepassword", "clearsessions", "createsuperuser", "migrate", "qcluster")
+DEMO_SETTINGS = {
+    "PROVIDERS": "fake",
+    "DATABASE_URL": "",
+    "JOBCACHE_EVIDENCE_URL": "",
+    "JOBCACHE_ALERT_WEBHOOK": "https://hooks.example/demo",
+    "JOBCACHE_HOST_SPACING": "0.2",
+}
 
 
 def main() -> None:
@@ -114,14 +121,7 @@ def _enter_demo() -> None:
     from config.environment import read_environment
 
     home = read_environment().home / "demo"
-    os.environ.update(
-        JOBCACHE_HOME=str(home),
-        DATABASE_URL="",
-        JOBCACHE_EVIDENCE_URL="",
-        JOBCACHE_ALERT_WEBHOOK="https://hooks.example/demo",
-        JOBCACHE_HOST_SPACING="0.2",
-        PROVIDERS="fake",
-    )
+    os.environ.update(DEMO_SETTINGS, JOBCACHE_HOME=str(home))
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -72,6 +72,7 @@ def test_it_keeps_the_demo_apart_and_leaves_nothing_behind_when_killed(installed
             return set(re.findall(r'"language":"(\w+)"', installed("export", **demo).out))
 
         wait_until(lambda: languages() == {"de", "fr", "it", "en"})
+        assert "All that run have these settings." in installed("doctor", **demo).out
         started = descendants(process.pid)
         process.kill()
         wait_until(lambda: not started.keys() & processes().keys(), 10)

@@ -10,6 +10,7 @@ from django.core.management.base import CommandParser
 from django.db.models import Q
 
 from config import nodes
+from config.cli import DEMO_SETTINGS
 from config.groups import install_groups
 from config.locks import store_lock
 from config.management.base import StoreCommand
@@ -80,7 +81,7 @@ class Command(StoreCommand):
 
 def _command_for_this_store(demo: bool) -> str:
     """The demo's has to overrule a .env that names the real database and bucket."""
-    apart = " PROVIDERS=fake DATABASE_URL= JOBCACHE_EVIDENCE_URL=" if demo else ""
+    apart = "".join(f" {name}={value}" for name, value in DEMO_SETTINGS.items()) if demo else ""
     return f"JOBCACHE_HOME={shlex.quote(str(settings.HOME))}{apart} jobcache"
 
 
