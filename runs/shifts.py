@@ -9,8 +9,6 @@ from django_q.conf import Conf
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
-from observations import feed
-from observations.search.stamps import stamp_if_behind
 from runs import broker, planner
 from runs.alerts import check_incidents
 from runs.devices.chores import attend_to_devices
@@ -19,7 +17,7 @@ from runs.receipt import Receipt
 from runs.statistics.rollup import roll_up_if_due
 from runs.trust import undoing
 from runs.webhook import send_alerts
-from runs.worker import Worker
+from runs.worker import Worker, number_changes
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +38,7 @@ def install_schedules() -> None:
 def tick() -> None:
     broker.expire_leases()
     attend_to_devices()
-    feed.sequence()
-    stamp_if_behind()
+    number_changes()
     planner.plan()
     if is_work_waiting():
         wake()

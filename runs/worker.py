@@ -70,6 +70,8 @@ class Worker:
         self.tasks_done = 0
         self._running: dict[UUID, Attempt] = {}
         self._finished: SimpleQueue[Attempt] = SimpleQueue()
+        self._held: set[UUID] = set()  # at the last renewal
+        self._was_busy = False
         self._chores_done = float("-inf")
         self._ours = broker.EVERYTHING  # without what is left to cheaper devices
 
@@ -86,7 +88,7 @@ class Worker:
         try:
             with closing(open_providers()) as providers:
                 self._loop(session, providers, should_stop)
-            _number_changes()
+            number_changes()
         finally:
             is_over.set()
             self._stop_all()
@@ -130,10 +132,12 @@ class Worker:
         is_stopping = should_stop()
         room = 0 if is_stopping else MAX_HOSTS - len(self._running)
         for lease in broker.grants(session, self.only & self._ours, room):
-            self._start(lease, providers)
-            if len(self._running) == BUSY_HOSTS:
-                self.on_busy()
             self._renew_leases(session)  # on a busy machine, 200 starts can outlast a lease
+            if lease.granted_at >= session.heartbeat_at or lease.id in self._held:
+                self._start(lease, providers)
+            if len(self._running) >= BUSY_HOSTS and not self._was_busy:
+                self._was_busy = True
+                self.on_busy()
         if not self._running:
             if is_stopping:
                 return False
@@ -155,9 +159,9 @@ class Worker:
 
     def _renew_leases(self, session: Session) -> None:
         if timezone.now() - session.heartbeat_at > LEASE_TIME / 4:
-            held = broker.heartbeat(session)
+            self._held = broker.heartbeat(session)
             for attempt in list(self._running.values()):
-                if attempt.lease.id not in held:
+                if attempt.lease.id not in self._held:
                     attempt.stop.set()
                 if time.monotonic() - attempt.started > MAX_TASK_SECONDS:
                     self._abandon(session, attempt)
@@ -169,7 +173,7 @@ class Worker:
             broker.expire_leases()
             planner.plan()
             self._ours = not_left_to_others(session.device) if attend_to_devices() else Q()
-            _number_changes()
+            number_changes()
             self._chores_done = time.monotonic()
 
     def _start(self, lease: Lease, providers: Providers) -> None:
@@ -239,7 +243,8 @@ class Worker:
                 return None
 
 
-def _number_changes() -> None:
+def number_changes() -> None:
+    """For the readers of the feed and of the index, which each go on from their last number."""
     feed.sequence()
     stamp_if_behind()
 

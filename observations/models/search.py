@@ -13,7 +13,7 @@ class SearchEntry(models.Model):
     """An ad as search knows it. Searching processes keep these rows in memory."""
 
     ad = models.OneToOneField(Ad, models.PROTECT, related_name="+")
-    stamp = models.BigIntegerField(default=0, db_index=True)  # 0 from a change until its commit
+    stamp = models.BigIntegerField(default=0, db_index=True)  # 0 until just after a change
     text_digest = models.CharField(max_length=32)
     facts = models.TextField()  # search.facts.Facts, as a JSON array
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from observations.models import Ad, Job, Observation, Presence, Read
 from runs import broker, planner
 from runs.messages import message_for
-from runs.models import LEASE_TIME, Priority, ScrapeEvent, Task
+from runs.models import LEASE_TIME, Lease, Priority, ScrapeEvent, Task
 from runs.policy import Refused
 from runs.sessions import start_session
 from runs.submit import submit_observation
@@ -209,6 +209,21 @@ def test_it_renews_its_leases_while_it_starts_many_tasks(jobcache, internet, clo
 
     assert jobcache.read(*boards).code == 0
     assert list(ScrapeEvent.objects.values_list("error_category", flat=True)) == [""] * 4
+
+
+def test_it_starts_no_lease_that_ran_out_while_it_stalled(jobcache, internet, clock, monkeypatch):
+    was_current = []
+
+    def stall_once(lease):
+        was_current.append(Lease.objects.get(pk=lease.pk).expires_at > timezone.now())
+        if len(was_current) == 1:
+            clock.shift(LEASE_TIME * 2)
+        return message_for(lease)
+
+    monkeypatch.setattr("runs.worker.message_for", stall_once)
+    jobcache.read(*(f"https://firm{n}.example/jobs" for n in range(6)))
+
+    assert was_current == [True] * 7
 
 
 def test_it_grants_the_most_urgent_task_of_each_host_while_there_is_room(jobcache, internet):
