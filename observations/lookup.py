@@ -86,18 +86,21 @@ def _jobs_at(addresses: Collection[Address]) -> dict[Address, Job | None]:
     job_ids = {address.job_id for address in addresses}
     aliased = dict(aliases_among(job_ids))
     jobs = {job.id: job for job in jobs_by_id({aliased.get(one, one) for one in job_ids})}
-    found = {}
-    for address in addresses:
-        job = jobs.get(aliased.get(address.job_id, address.job_id))
-        is_known = address.job_id in aliased or (job and job.state != Job.State.WAITING)
-        found[address] = job if is_known else _job_named_in(address.url) or job
-    return found
+    found = {at: jobs.get(aliased.get(at.job_id, at.job_id)) for at in addresses}
+    unread = [
+        at
+        for at, job in found.items()
+        if at.job_id not in aliased and (job is None or job.state == Job.State.WAITING)
+    ]
+    return found | _jobs_named_in(unread)
 
 
-def _job_named_in(url: str) -> Job | None:
-    """An employer's own page may carry a vendor's id for the job."""
-    named = adapters.embedded_ids(url).items()
-    return next((job for pair in named for job in _jobs_by_vendors_id(*pair)), None)
+def _jobs_named_in(addresses: list[Address]) -> dict[Address, Job]:
+    """An employer's own page may carry a vendor's id for the job. The first match stands."""
+    named = [(at, pair) for at in addresses for pair in adapters.embedded_ids(at.url).items()]
+    numbered = _jobs_by_vendors_id({external_id for _, (_, external_id) in named})
+    jobs = {(job.family, job.external_id): job for job in reversed(numbered)}
+    return {at: jobs[pair] for at, pair in reversed(named) if pair in jobs}
 
 
 def _jobs_of_roles(role_ids: Collection[str]) -> dict[str, set[str]]:
@@ -131,9 +134,8 @@ def jobs_by_id(job_ids: Collection[str]) -> QuerySet[Job]:
 
 
 @prepared
-def _jobs_by_vendors_id(family: str, external_id: str) -> QuerySet[Job]:
-    jobs = Job.objects.filter(family=family, external_id=external_id, merged_into=None)
-    return jobs.order_by("id")[:1]
+def _jobs_by_vendors_id(external_ids: Collection[str]) -> QuerySet[Job]:
+    return Job.objects.filter(external_id__in=external_ids, merged_into=None).order_by("id")
 
 
 @prepared

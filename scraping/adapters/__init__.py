@@ -1,14 +1,18 @@
 """The registry: every module here that defines `adapter` is a family."""
 
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from urllib.parse import SplitResult, urlsplit
 
+from pydantic import ValidationError
+
 from scraping.adapters.base import Adapter
 from scraping.contract.messages import Board, JobRef
-from scraping.urls import bare_host, origin, plain_form, tidy_url
+from scraping.urls import BadURL, bare_host, origin, plain_form, tidy_url
 
 PAGE, SEARCH = "page", "search"
 
@@ -44,10 +48,20 @@ def for_host(url: SplitResult) -> Adapter | None:
 
 
 def detect(url: str) -> Board | JobRef | None:
-    """The board or job of a known family that a URL names. No request is made."""
+    """The board or job of a known family that a URL names. No request is made. Raises BadURL."""
     parts = urlsplit(url)
     adapter = for_host(parts)
-    return adapter.detect(parts) if adapter else None
+    with _within_limits(url):
+        return adapter.detect(parts) if adapter else None
+
+
+@contextmanager
+def _within_limits(url: str) -> Iterator[None]:
+    """A URL that is short enough may still grow past the limit when it is escaped."""
+    try:
+        yield
+    except ValidationError as error:
+        raise BadURL(f"{url[:60]!r}… cannot name a job: {error.errors()[0]['msg']}.") from None
 
 
 def board_for(url: str) -> Board:
@@ -73,7 +87,8 @@ def locate(url: str) -> JobRef:
     if isinstance(found := detect(url), JobRef):
         return found
     board = Board(family=PAGE, key=bare_host(urlsplit(url)), url=origin(url))
-    return JobRef(board=board, identity_url=plain_form(urlsplit(url)), url=url)
+    with _within_limits(url):
+        return JobRef(board=board, identity_url=plain_form(urlsplit(url)), url=url)
 
 
 def embedded_ids(url: str) -> dict[str, str]:

@@ -5,7 +5,6 @@ from django.utils import timezone
 
 from config.models import ApiToken
 from observations import answers
-from observations.models import Ad
 from scraping.fake import payloads
 from scraping.identity import ad_id_from_url_language, role_id_from_url
 from tests.support.factories import BOARD, FRENCH, jobs
@@ -134,18 +133,29 @@ def test_it_looks_up_a_batch_in_its_order(post, ad):
     assert post("lookup", {"urls": urls * 21}).status_code == 422
 
 
-def test_it_looks_up_many_with_as_few_queries_as_one(jobcache, internet):
-    internet.boards[BOARD] = jobs(30)
-    jobcache("add", BOARD)
-    jobcache("run")
-    urls = list(Ad.objects.values_list("url", flat=True))
+@pytest.mark.parametrize(
+    "url", ["https://acme.example/" + "ä" * 400, "acme.example/" + "a" * 1985], ids=len
+)
+def test_it_refuses_only_the_url_that_grows_too_long(api, post, ad, url):
+    bad, good = post("lookup", {"urls": [url, ad["url"]]}).json()["results"]
+
+    assert (bad["error"]["code"], good["ads"]) == ("bad_url", [ad])
+    assert api("lookup", url=url).json()["code"] == "bad_url"
+
+
+@pytest.mark.parametrize("form", [f"{BOARD}/jobs/", "https://acme.example/careers?gh_jid="])
+def test_it_looks_up_many_with_as_few_queries_as_one(jobcache, internet, form):
+    internet.boards[BOARD] = listed = jobs(30)
+    jobcache.read(BOARD)
+    urls = [f"{form}{job.id}" for job in listed]
 
     with CaptureQueriesContext(connection) as one:
         answers.lookup_each(urls[:1])
     with CaptureQueriesContext(connection) as many:
         found = answers.lookup_each(urls)
 
-    assert [[ad["url"] for ad in each["ads"]] for each in found] == [[url] for url in urls]
+    ids = [[ad["fields"]["source_job_id"]["cell"] for ad in each["ads"]] for each in found]
+    assert ids == [[str(job.id)] for job in listed]
     assert len(many) == len(one)
 
 
