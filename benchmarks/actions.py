@@ -94,7 +94,7 @@ def _on_a_source(source: JobSource, unread: Iterator[str]) -> Iterator[Post]:
         yield f"{name} one board", f"/suggestions/{suggest().pk}/{name}/", {}
         suggest()
         yield action(name)
-    yield action("switch", {"url": f"https://firm{source.pk}.example/jobs"})
+    yield "switch to a page", *action("switch", {"url": f"https://firm{source.pk}.example/"})[1:]
     yield action("switch", {"url": next(unread)})
     yield action("switch_back")
     yield action("delete", {"count": 1})

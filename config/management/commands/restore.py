@@ -35,7 +35,7 @@ class Command(PlainCommand):  # not a StoreCommand: the store may be too damaged
         except (OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was changed: {explain(error)}") from None
         made = timezone.localtime(archive.manifest.created_at)
-        what = f"The backup of {made:%d %b %Y %H:%M} ({archive.manifest.summary})"
+        what = f"The backup of {made:%d %b %Y %H:%M %Z} ({archive.manifest.summary})"
         self.tell(f"{what} is {'whole' if check else 'restored'}.")
 
     def _restore(self, archive: Archive, replace: bool) -> None:
