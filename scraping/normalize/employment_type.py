@@ -6,8 +6,9 @@ from typing import cast, get_args
 
 from scraping.contract.vocabulary import Claim, EmploymentType
 from scraping.normalize import cues
-from scraping.normalize.ad import Ad
+from scraping.normalize.ad import Ad, Label
 from scraping.normalize.durations import MONTHS, durations
+from scraping.normalize.language import detect_language
 from scraping.normalize.passage import Passage
 from scraping.normalize.remembered import remembered
 from scraping.normalize.terms import Hit, Hits, Terms, and_maybe, any_of, whole_words
@@ -21,6 +22,8 @@ NAMES = Terms("employment_type", *MENTIONS, "ignore")
 LABELS = Terms("employment_type", "label")
 CONTEXT = Terms("employment_type", "offer", "prospect", "elsewhere", "others", "soon", "no")
 CARERS = Terms("employment_type", "carer")
+LANGUAGE = Terms("employment_type", "german", "english")
+MANY = Terms("employment_type", "many", "offer", "hiring")
 LIMITS = Terms("employment_type", "leave", "stand in", "term")
 SUBJECTS = Terms("employment_type", "the job", "another thing")
 EVERYDAY = whole_words("employment_type", "everyday")
@@ -49,12 +52,14 @@ AMONG_THE_TERMS = re.compile(
 )
 APART_BEFORE = re.compile(r"(?:[(,|/:-]|\d.months?|\b(?:en|als)) ?$")
 APART_AFTER = re.compile(r" ?[:|-] ")
+OF_THE_NOUN = re.compile(r" (?:di lavoro |de travail )?(?:a|en) ")  # "contrats à durée déterminée"
+PLURAL_ARTICLE = re.compile(r"\b(?:les|des|aux) $")
 ROMANCE_ARTICLE = re.compile(r"\b(?:un|uno|lo|le|en|in) $|^\W*$")
 
 
 def read_employment_type(ad: Ad) -> Claim[EmploymentType] | None:
-    title = ((kind, ad.title) for kind in _in_title(ad.title))
-    labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _named(label.value))
+    title = ((kind, ad.title) for kind in _in_title(ad))
+    labels = ((kind, label.line) for label in ad.labelled(LABELS) for kind in _in_label(label))
     return _settled(title) or _settled(labels) or _settled(_in_body(ad)) or _settled(_limited(ad))
 
 
@@ -83,6 +88,11 @@ def _limited(ad: Ad) -> Iterator[tuple[str, Passage]]:
     return (("temporary", line) for line in ad.sentences(cues.LIMITS) if _is_limited(line))
 
 
+def _in_label(label: Label) -> list[str]:
+    is_internal = label.value.text == "intern" and LANGUAGE.find(label.name).of("german")
+    return [] if is_internal else _named(label.value)
+
+
 @remembered
 def _named(value: Passage) -> list[str]:
     hits = NAMES.find(value)
@@ -90,9 +100,12 @@ def _named(value: Passage) -> list[str]:
     return [hit.meaning for hit in hits if len(hits) == 1 or hits.says(hit) != "contract"]
 
 
-def _in_title(title: Passage) -> Iterator[str]:
+def _in_title(ad: Ad) -> Iterator[str]:
+    title = ad.title
     hits = NAMES.find(title)
     for hit in hits:
+        if hits.says(hit) == "intern" and _may_mean_internal(hit, ad):
+            continue
         is_apart = APART_BEFORE.search(title.folded, 0, hit.start) or APART_AFTER.match(
             title.folded, hit.end
         )
@@ -100,6 +113,18 @@ def _in_title(title: Passage) -> Iterator[str]:
             continue
         if not CONTEXT.find(title).before(hit.start, "prospect", "no", within=3):
             yield hit.meaning
+
+
+def _may_mean_internal(hit: Hit, ad: Ad) -> bool:
+    """As in "Revisor intern". A German ad may also have an English title: "Marketing Intern"."""
+    words = LANGUAGE.find(ad.title)
+    if words.of("german"):
+        return True
+    if not ad.title.text[hit.start].islower():
+        return False
+    if not ad.body.text:
+        return not words.before(hit.start, "english", within=0)
+    return detect_language(ad.title, ad.body, "") not in ("en", "fr", "it")
 
 
 def _is_the_subject_of_the_work(hit: Hit, hits: Hits) -> bool:
@@ -123,7 +148,7 @@ def _offered(line: Passage) -> Iterator[str]:
     for hit, first in _with_the_first_of_its_list(mentions):
         if hit.is_maybe and not _is_on_offer(hit, context):
             continue
-        if _is_of_another_thing(hit, line):
+        if _is_of_another_thing(hit, line) or _is_one_of_many(first, line):
             continue
         if context.before(hit.start, "others", within=5, clause=True):
             continue
@@ -147,6 +172,8 @@ def _is_on_offer(hit: Hit, context: Hits) -> bool:
     line, word = context.passage, context.says(hit)
     offer = context.before(hit.start, "offer", within=3, clause=True)
     if word == "ausbildung":  # any training at all
+        return False
+    if word == "intern" and LANGUAGE.find(line).of("german"):
         return False
     if offer and context.between(offer, hit).strip() == ":":
         return True
@@ -183,6 +210,19 @@ def _is_of_another_thing(hit: Hit, line: Passage) -> bool:
         or nouns.before(hit.start, "another thing", within=7, clause=True)
         or nouns.after(hit.end, "another thing", within=1, clause=True)
     )
+
+
+def _is_one_of_many(hit: Hit, line: Passage) -> bool:
+    """As in "you set up internships and fixed-term contracts"."""
+    words = MANY.find(line)
+    if noun := words.after(hit.end, "many", within=1, clause=True):
+        is_many = words.between(hit, noun) in (" ", " employment ", " work ")
+        is_many &= line.count_words(0, hit.start) + line.count_words(noun.end) > 0  # not a perk
+    elif noun := words.before(hit.start, "many", within=3):
+        is_many = bool(OF_THE_NOUN.fullmatch(line.folded, noun.end, hit.start))
+    else:
+        is_many = bool(PLURAL_ARTICLE.search(line.folded, 0, hit.start))
+    return is_many and not words.before(hit.start, "offer", "hiring", within=5)
 
 
 def _is_a_prospect(hit: Hit, context: Hits) -> bool:

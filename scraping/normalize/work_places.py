@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from scraping.normalize.counted import Counted
 from scraping.normalize.passage import Passage
@@ -23,6 +24,7 @@ DEGREE = Terms(
 )
 
 HYBRID_THINGS = Terms("work_mode", "machine", "worker", "other kind", "agile")
+MIXES = Terms("work_mode", "blend", "between", "share", "workplace", "neither")
 
 WEEK = whole_words("work_mode", "week")
 ALL_WEEK = whole_words("work_mode", "all week")
@@ -55,6 +57,8 @@ UPPER_END = re.compile(rf"(?:\d ?%? ?(?:-|bis|a|to)|\b{FEW} (?:von|of|out of|des
 GENDER_MARK = re.compile(r"(?:er|nt|st|or|eur|at|rt)[*:_/(]-?$")
 ONES_OWN = re.compile(r"\b(?:in (?:an?|this)|from|aus|im|en|depuis|in|da) (?:\w+ )?$")
 OF_WORK = re.compile(r"w[eo]rk|arbeit|travail|lavor|role|posi|post|job|stelle|office|remote|li.h")
+A_WAY_OF_WORKING = re.compile(r"w[eo]rk|arbeit|travail|lavor|office|remote|schedule|policy|li.h")
+FIGURE_NEXT = re.compile(r" (?:\D{1,4})?\d")
 FULL_TIME = re.compile(r" (?:full.?time|a plein temps|a temps plein|a tempo pieno)\b")
 
 
@@ -70,7 +74,7 @@ class Mentions:
         for hit in hits:
             if hit.is_maybe and not self._is_about_the_job(hit):
                 continue
-            if hit.meaning == "hybrid" and self._is_of_a_thing(hit):
+            if hit.meaning == "hybrid" and (self._is_of_a_thing(hit) or self._mixes_duties(hit)):
                 continue
             if self.context.before(hit.start, "past", within=6, clause=True):
                 continue
@@ -172,6 +176,21 @@ class Mentions:
             return True
         noun = things.before(hit.start, "machine", "worker", within=4, clause=clause)
         return noun is not None and noun.kind == "machine"
+
+    def _mixes_duties(self, hit: Hit) -> bool:
+        """As in "a hybrid role, part analyst and part engineer"."""
+        if "brid" not in (said := self.hits.says(hit)) or A_WAY_OF_WORKING.search(said):
+            return False
+        words = MIXES.find(self.line)
+        if words.of("workplace"):
+            return False
+        if words.of("blend") or any(
+            0 < self.line.count_words(one.end, other.start) <= 4 and not self.is_heading
+            for one, other in pairwise(words.of("share"))
+        ):
+            return True
+        between = words.after(hit.end, "between", within=4)
+        return between is not None and not FIGURE_NEXT.match(self.line.folded, between.end)
 
     def _is_denied(self, hit: Hit) -> bool:
         if not (degree := self.degree):

@@ -20,6 +20,7 @@ from scraping.normalize.salary.money import (
 )
 from scraping.normalize.salary.neighbours import is_for_something_above, with_other_end
 from scraping.normalize.salary.periods import is_plausible, period_of
+from scraping.normalize.salary.steps import by_year, with_later_steps
 from scraping.normalize.salary.topics import CONTEXT, topic_of
 from scraping.normalize.terms import Hit, Hits, Terms
 
@@ -39,9 +40,14 @@ def read_salary(ad: Ad, is_in_the_us: bool) -> Claim[Salary] | None:
     labels = [label.line for label in ad.labelled(LABELS)]
     next_label = dict(pairwise(labels))
     for line, is_heading in _lines(ad, labels):
+        if ladder := by_year(line):
+            steps, period, quoted = ladder
+            return quoted.claim(_salary(steps, period, "", quoted, is_in_the_us))
         for topic, claim in _claims(line, is_heading, is_in_the_us):
             if is_for_something_above(claim["cell"], line):
                 continue
+            if topic != "total" and (rising := with_later_steps(claim, line)):
+                return rising
             if topic != "total" and (both := with_other_end(claim, line, next_label.get(line))):
                 return both
             if topic == "pay":

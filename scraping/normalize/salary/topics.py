@@ -9,7 +9,9 @@ from scraping.normalize.terms import Hit, Hits, Terms, any_of
 
 IN_PATTERNS = ("millions", "thousands", "range", "maximum", "inside a range", "terms of pay")
 TERMS_KINDS = ("job terms", "trainee", "allowance")
+STEP_KINDS = ("first year", "first of training", "step", "next job", "between steps")
 ELSEWHERE = (
+    *STEP_KINDS,
     "cue",
     "label",
     "heading",
