@@ -222,7 +222,7 @@ def _is_one_of_many(hit: Hit, line: Passage) -> bool:
         is_many = bool(OF_THE_NOUN.fullmatch(line.folded, noun.end, hit.start))
     else:
         is_many = bool(PLURAL_ARTICLE.search(line.folded, 0, hit.start))
-    return is_many and not words.before(hit.start, "offer", "hiring", within=5)
+    return is_many and not words.before(hit.start, "offer", "hiring", within=6)
 
 
 def _is_a_prospect(hit: Hit, context: Hits) -> bool:

@@ -24,7 +24,7 @@ STOP = re.compile(
 NO_STOP = re.compile(  # abbreviations, and ordinals such as "13. Monatslohn"
     r"(?:\b(?:[a-z]|s?frs?|ca|mind?|max|in[ck]l|ex[ck]l|zzgl|bzw|ggf|evtl?|approx|env|mtl|std|tsd"
     r"|mio|sr|jr|dr|st|dipl|eidg|resp|gem|lt|jahrl|monatl|vs|jan|feb|aug|sept?|o[ck]t|nov|de[cz])"
-    r"|(?:^|[ (])\d\d?)$"
+    r"|(?:^|[ (\n])\d\d?)$"
 )
 # Characters outside Windows-1252 that a rule needs. All other such characters become "?".
 STAND_INS = {"‐": "-", "‑": "-", "‒": "-", "−": "-", "ʼ": "'", "′": "'", "ł": "l", "č": "c"}

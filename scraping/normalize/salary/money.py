@@ -30,6 +30,7 @@ JOIN = re.compile(
 DASH_OR_WORD = re.compile(rf"(?:-|/|~|\b{any_of('salary', 'range')})\.? *$")
 # "Minimum CHF 80'000, maximum CHF 90'000"
 MAXIMUM = re.compile(rf"[ .,;/-]*{any_of('salary', 'maximum')}[.:]* *")
+WITH_VARIABLE_PAY = re.compile(rf" {any_of('salary', 'with variable pay')}\b")
 WIDEST_RANGE = 6
 
 
@@ -79,7 +80,9 @@ def _is_range(line: Passage, first: Sum, second: Sum) -> bool:
     gap = line.folded[first.end : second.start]
     if not gap.strip() and line.folded[first.end - 1] == "-":
         gap = "-"  # in "4'800.- 5'400.-" one dash does both jobs
-    is_joined = (DASH_OR_WORD.search(gap) and JOIN.fullmatch(gap)) or MAXIMUM.fullmatch(gap)
+    is_joined = (DASH_OR_WORD.search(gap) and JOIN.fullmatch(gap)) or (
+        MAXIMUM.fullmatch(gap) and not WITH_VARIABLE_PAY.match(line.folded, second.end)
+    )
     if first.high is not None or not is_joined:
         return False
     if len({first.currency, second.currency} - {"", "?", "$"}) > 1:

@@ -104,7 +104,8 @@ class _Steps:
                 break
             steps.append(found)
             period = period or own
-        if len(steps) == 1:
+        # "CHF 700 im 1. Lehrjahr bis CHF 1'300" is a single sum once its mark is gone.
+        if len(steps) == 1 and self.words.says(first) == self.context.says(first):
             return None
         low, high = min(s.low for s in steps), max(s.high or s.low for s in steps)
         last = next(self.text.sentences([steps[-1].end - 1]))

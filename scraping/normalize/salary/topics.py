@@ -13,6 +13,7 @@ STEP_KINDS = ("first year", "first of training", "step", "next job", "between st
 ELSEWHERE = (
     *STEP_KINDS,
     "cue",
+    "with variable pay",
     "label",
     "heading",
     "instalments",
