@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, hosts, ingest, search
+from benchmarks import commands, growth, hosts, ingest, search
 from benchmarks.boards import ADS_PER_BOARD, proxied
 from benchmarks.report import Goal, Ratio, Report
 from benchmarks.stores import Store, store_in
@@ -23,7 +23,7 @@ IN_PROCESS = {
     "buttons": ("Console buttons", "benchmarks.actions.buttons"),
 }
 OF_EACH_STORE = ["reads", "commands", "bulk", *IN_PROCESS, "meaning"]
-PARTS = ["start", "peer", "hosts", "idle", *OF_EACH_STORE, "search"]
+PARTS = ["start", "peer", "hosts", "idle", "growth", *OF_EACH_STORE, "search"]
 GROWTH = Goal(must=1.3, aim=1.1)
 MEMORY = Goal(must=500, aim=500, form="{:.0f} MB")
 BUILT = "run, all new"
@@ -83,12 +83,16 @@ def measure_database(stores: list[Store], options: argparse.Namespace, report: R
     if "idle" in options.parts:
         smallest.build()
         with smallest.copy() as copy:
-            growth = copy.call("benchmarks.idle.bytes_per_source_and_day")
-        report.note("Stored, kB", "an idle source, in a day", smallest, f"{growth / 1000:.1f}")
+            grown = copy.call("benchmarks.idle.bytes_per_source_and_day")
+        report.note("Stored, kB", "an idle source, in a day", smallest, f"{grown / 1000:.1f}")
+    if "growth" in options.parts and len(stores) > 1:
+        small, large = stores[-2:]
+        name = f"{large.engine}: a new ad at {large.ads:,} against {small.ads:,}"
+        report.ratios.append(Ratio(name, growth.cost_of_a_new_ad(small, large, report), GROWTH))
     if parts := [part for part in OF_EACH_STORE if part in options.parts]:
         timings = [measure_store(store, parts, options.embedder, report) for store in stores]
         if len(stores) > 1:
-            compare_sizes(stores[-2:], timings[-2:], report)
+            compare_memory(stores[-2:], timings[-2:], report)
 
 
 def measure_store(store: Store, parts: list[str], embedder: Path, report: Report) -> Timings:
@@ -144,15 +148,9 @@ def compare_searches(store: Store, options: argparse.Namespace, report: Report) 
     ]
 
 
-def compare_sizes(stores: list[Store], timings: list[Timings], report: Report) -> None:
+def compare_memory(stores: list[Store], timings: list[Timings], report: Report) -> None:
     (small, large), (few, many) = stores, timings
     sizes = f"at {large.ads:,} against {small.ads:,}"
-    if commands.READ_NEW in many:
-        before, after = (
-            report.seconds(each[commands.READ_NEW]) - report.seconds(each[commands.IDLE])
-            for each in timings
-        )
-        report.ratios.append(Ratio(f"{large.engine}: a new ad {sizes}", after / before, GROWTH))
     for name in (BUILT, commands.READ_AGAIN, "export"):
         if name in many:
             label, peak = f"{large.engine}: memory of {name}", many[name].memory

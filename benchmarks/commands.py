@@ -16,8 +16,7 @@ from tests.support.servers import free_port
 
 TRIES = 3
 NEW_ADS = 2000
-READ_AGAIN, READ_NEW = "run --force, all unchanged", f"run, {NEW_ADS:,} new ads"
-IDLE = "run, nothing due"
+READ_AGAIN = "run --force, all unchanged"
 BARE_DJANGO = "import django.conf; django.conf.settings.configure(); django.setup()"
 TIMED_AS_BULK = ("backup", "erase", "export", "prune", "reindex", "restore")
 
@@ -96,17 +95,19 @@ def _answers(port: int) -> bool:
 def reads(store: Store) -> Timings:
     """The first also makes sure that no source of a kept store is due."""
     timings: Timings = {READ_AGAIN: store.jobcache("run", "--force", says=f"{store.ads} unchanged")}
-    timings[IDLE] = typical(store.jobcache("run", says="0 unchanged") for _ in range(TRIES))
-    runs, reductions = zip(*(_read_new(store, number) for number in range(TRIES)), strict=True)
+    idle = typical(store.jobcache("run", says="0 unchanged") for _ in range(TRIES))
+    tries = ((read_new(store, number), store.jobcache("roles")) for number in range(TRIES))
+    runs, reductions = zip(*tries, strict=True)
     return timings | {
-        READ_NEW: typical(runs),
+        "run, nothing due": idle,
+        f"run, {NEW_ADS:,} new ads": typical(runs),
         f"roles, after {NEW_ADS:,} new ads": typical(reductions),
     }
 
 
-def _read_new(store: Store, number: int) -> tuple[Usage, Usage]:
+def read_new(store: Store, number: int) -> Usage:
     store.add(board_urls(NEW_ADS, after=UNREAD + number * NEW_ADS))
-    return store.jobcache("run", says=f"{NEW_ADS} new"), store.jobcache("roles")
+    return store.jobcache("run", says=f"{NEW_ADS} new")
 
 
 def bulk(store: Store) -> Timings:
