@@ -63,7 +63,7 @@ def current_roles(role_ids: Collection[str]) -> dict[str, str]:
     for role_id, successor in _successors(role_ids):
         successors[role_id].append(successor)
     heirs = {role: role if None in later else min(later) for role, later in successors.items()}
-    linked = dict(_links(set(heirs.values())))
+    linked = dict(_groups(set(heirs.values())))
     return {role_id: linked[heir] or heir for role_id, heir in heirs.items()}
 
 
@@ -157,8 +157,3 @@ def _successors(role_ids: Collection[str]) -> QuerySet[Job, Any]:
 def _groups(role_ids: Collection[str]) -> QuerySet[Role, Any]:
     roles = Role.objects.filter(Q(id__in=role_ids) | Q(linked_to__in=role_ids))
     return roles.values_list("id", "linked_to")
-
-
-@prepared
-def _links(role_ids: Collection[str]) -> QuerySet[Role, Any]:
-    return Role.objects.filter(id__in=role_ids).values_list("id", "linked_to")
